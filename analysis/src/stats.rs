@@ -1,0 +1,70 @@
+//! Small statistics. What is undefined is `None`, never NaN.
+
+use itertools::Itertools;
+
+/// The mean, if there is any value.
+pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    let (sum, count) = values.into_iter().fold((0.0, 0_usize), |(sum, count), value| (sum + value, count + 1));
+    (count > 0).then(|| sum / count as f64)
+}
+
+/// The sample variance, from two values up.
+pub fn variance(values: &[f64]) -> Option<f64> {
+    let centre = mean(values.iter().copied()).filter(|_| values.len() > 1)?;
+    Some(values.iter().map(|value| (value - centre).powi(2)).sum::<f64>() / (values.len() - 1) as f64)
+}
+
+/// The quantile at `share` (0 to 1), interpolated as R and NumPy do by default.
+pub fn quantile(values: &[f64], share: f64) -> Option<f64> {
+    let position = share * values.len().checked_sub(1)? as f64;
+    let mut values = values.to_vec();
+    let (_, &mut low, above) = values.select_nth_unstable_by(position as usize, f64::total_cmp);
+    let high = above.iter().copied().reduce(f64::min).unwrap_or(low);
+    Some(low + (high - low) * position.fract())
+}
+
+/// Pearson's r, from three points up, if both sides vary.
+pub fn pearson(points: impl IntoIterator<Item = (f64, f64), IntoIter: Clone>) -> Option<f64> {
+    let points = points.into_iter();
+    let (n, sum_x, sum_y) = points.clone().fold((0.0, 0.0, 0.0), |(n, sx, sy), (x, y)| (n + 1.0, sx + x, sy + y));
+    let (mean_x, mean_y) = (sum_x / n, sum_y / n);
+    let (xx, yy, xy) = points
+        .map(|(x, y)| (x - mean_x, y - mean_y))
+        .fold((0.0, 0.0, 0.0), |(xx, yy, xy), (x, y)| (xx + x * x, yy + y * y, xy + x * y));
+    (n >= 3.0 && varies(xx, n, mean_x) && varies(yy, n, mean_y)).then(|| (xy / (xx * yy).sqrt()).clamp(-1.0, 1.0))
+}
+
+/// Whether a sum of squares about `mean` is more than rounding would leave of `n` equal values.
+pub fn varies(sum_of_squares: f64, n: f64, mean: f64) -> bool {
+    sum_of_squares > 1e-20 * n * mean * mean
+}
+
+/// Ranks from 1, with ties sharing their mean rank.
+pub fn ranks(values: &[f64]) -> Vec<f64> {
+    let order = (0..values.len()).sorted_by(|&a, &b| values[a].total_cmp(&values[b])).collect_vec();
+    let (mut ranks, mut below) = (vec![0.0; values.len()], 0);
+    for tie in order.chunk_by(|&a, &b| values[a] == values[b]) {
+        for &index in tie {
+            ranks[index] = below as f64 + (tie.len() + 1) as f64 / 2.0;
+        }
+        below += tie.len();
+    }
+    ranks
+}
+
+/// Spearman's rank correlation.
+pub fn spearman(x: &[f64], y: &[f64]) -> Option<f64> {
+    pearson(ranks(x).into_iter().zip(ranks(y)))
+}
+
+/// The reliability of a mean of `times` parts that each have reliability `r`.
+pub fn spearman_brown(r: f64, times: f64) -> f64 {
+    let r = r.max(0.0);
+    times * r / (1.0 + (times - 1.0) * r)
+}
+
+/// The standard normal quantile, for a share strictly between 0 and 1.
+pub fn probit(share: f64) -> f64 {
+    use statrs::distribution::{ContinuousCDF, Normal};
+    Normal::standard().inverse_cdf(share)
+}

@@ -1,0 +1,1 @@
+//! Logs and imported files to judgements to matrices; quality.

@@ -1,0 +1,1 @@
+//! Data for repositories and other tools.

@@ -1,0 +1,1 @@
+//! The trial row and its sidecar: written and read back.

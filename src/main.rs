@@ -1,0 +1,5 @@
+//! The `facespace` command.
+
+fn main() -> std::process::ExitCode {
+    facespace::cli::main()
+}

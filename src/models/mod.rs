@@ -1,0 +1,1 @@
+//! Stimuli or feature tables to candidate models.

@@ -1,0 +1,1 @@
+//! TOML to a checked protocol to one participant's plan.

@@ -1,0 +1,1 @@
+//! The trial state machine, and simulated observers.

@@ -1,0 +1,1 @@
+//! Photos to prepared images; eye finding; the synthetic faces.

@@ -1,0 +1,1 @@
+//! Bevy plugins that draw a session and hand it keys and frame times.
