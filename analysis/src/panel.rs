@@ -112,13 +112,31 @@ impl Panel {
     ///
     /// This is the least-squares fit of participant + pair, which on complete data is the plain mean.
     pub fn weighted_means(&self, weights: &[f64]) -> Vec<Option<f64>> {
-        let totals = self.sum_by_pair(weights, |_, _| 1.0);
+        let totals = self.judges(weights);
         let mut sums = self.sum_by_pair(weights, |_, value| value);
         if self.cells.iter().any(|own| own.len() < self.pairs.len()) {
             let offsets = self.offsets(weights, &totals, &sums);
             sums = self.sum_by_pair(weights, |participant, value| value - offsets[participant]);
         }
         sums.iter().zip(&totals).map(|(sum, &total)| (total > 0.0).then(|| sum / total)).collect()
+    }
+
+    /// How many participants judged each pair, with each counted `weights` times.
+    pub fn judges(&self, weights: &[f64]) -> Vec<f64> {
+        self.sum_by_pair(weights, |_, _| 1.0)
+    }
+
+    /// The same participants on some of the pairs.
+    pub fn restricted(&self, keep: impl Fn(Pair) -> bool) -> Self {
+        let kept = (0..self.pairs.len()).filter(|&pair| keep(self.pairs[pair])).collect_vec();
+        let renumber = |&(pair, value): &(usize, f64)| Some((kept.binary_search(&pair).ok()?, value));
+        Self {
+            identities: self.identities.clone(),
+            participants: self.participants.clone(),
+            pairs: kept.iter().map(|&pair| self.pairs[pair]).collect(),
+            counts: kept.iter().map(|&pair| self.counts[pair]).collect(),
+            cells: self.cells.iter().map(|own| own.iter().filter_map(renumber).collect()).collect(),
+        }
     }
 
     fn sum_by_pair(&self, weights: &[f64], term: impl Fn(usize, f64) -> f64) -> Vec<f64> {
@@ -166,7 +184,7 @@ impl Panel {
     /// For each participant: their own value and the rest's, for each pair that both judged, after its position.
     pub fn against_the_rest(&self) -> Vec<Vec<(usize, f64, f64)>> {
         let everyone = vec![1.0; self.cells.len()];
-        let totals = self.sum_by_pair(&everyone, |_, _| 1.0);
+        let totals = self.judges(&everyone);
         let offsets = self.offsets(&everyone, &totals, &self.sum_by_pair(&everyone, |_, value| value));
         let sums = self.sum_by_pair(&everyone, |participant, value| value - offsets[participant]);
         let one = |(own, offset): (&Vec<(usize, f64)>, &f64)| {

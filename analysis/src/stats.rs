@@ -1,6 +1,8 @@
 //! Small statistics. What is undefined is `None`, never NaN.
 
 use itertools::Itertools;
+use serde::{Deserialize, Serialize};
+use statrs::distribution::{ContinuousCDF, Normal, StudentsT};
 
 /// The mean, if there is any value.
 pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
@@ -65,6 +67,79 @@ pub fn spearman_brown(r: f64, times: f64) -> f64 {
 
 /// The standard normal quantile, for a share strictly between 0 and 1.
 pub fn probit(share: f64) -> f64 {
-    use statrs::distribution::{ContinuousCDF, Normal};
     Normal::standard().inverse_cdf(share)
+}
+
+/// Holm's correction of a family of p values. Missing ones don't count.
+pub fn holm(p_values: &[Option<f64>]) -> Vec<Option<f64>> {
+    let present = p_values.iter().enumerate().filter_map(|(index, p)| Some((index, (*p)?)));
+    let rising = present.sorted_by(|a, b| a.1.total_cmp(&b.1)).collect_vec();
+    let (mut corrected, mut highest) = (vec![None; p_values.len()], 0.0_f64);
+    for (rank, &(index, p)) in rising.iter().enumerate() {
+        highest = highest.max(p * (rising.len() - rank) as f64).min(1.0);
+        corrected[index] = Some(highest);
+    }
+    corrected
+}
+
+/// The two-sided p of Student's t.
+pub fn two_sided_p(t: f64, degrees_of_freedom: f64) -> f64 {
+    StudentsT::new(0.0, 1.0, degrees_of_freedom).map_or(1.0, |student| 2.0 * student.sf(t.abs()))
+}
+
+/// One source of an estimate's error.
+#[derive(Clone, Copy, Debug)]
+pub struct Source {
+    /// The variance that it adds.
+    pub variance: f64,
+    /// How well that variance is known.
+    pub degrees_of_freedom: f64,
+}
+
+impl Source {
+    /// The error of the mean of independent values.
+    pub fn of_mean(values: &[f64]) -> Option<Self> {
+        let count = values.len() as f64;
+        Some(Self { variance: variance(values)? / count, degrees_of_freedom: count - 1.0 })
+    }
+}
+
+/// A value, with its interval and its test against zero where the data allow them.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Estimate {
+    /// The value.
+    pub value: f64,
+    /// The lower and upper ends of the interval.
+    pub interval: Option<(f64, f64)>,
+    /// Two-sided.
+    pub p: Option<f64>,
+}
+
+impl Estimate {
+    /// Adds the sources' variances, with Satterthwaite's degrees of freedom. One missing source leaves only the value.
+    pub fn new(value: f64, sources: &[Option<Source>], confidence: f64) -> Self {
+        let Some(sources) = sources.iter().copied().collect::<Option<Vec<_>>>() else {
+            return Self { value, interval: None, p: None };
+        };
+        let variance: f64 = sources.iter().map(|source| source.variance).sum();
+        let spread: f64 = sources.iter().map(|source| source.variance.powi(2) / source.degrees_of_freedom).sum();
+        let freedom = variance * variance / spread;
+        // Two models that are the same differ by rounding alone, however consistently.
+        let Some(student) = StudentsT::new(0.0, 1.0, freedom).ok().filter(|_| variance > 1e-18) else {
+            return Self { value, interval: Some((value, value)), p: Some(f64::from(value.abs() < 1e-6)) };
+        };
+        let margin = student.inverse_cdf(0.5 + confidence / 2.0) * variance.sqrt();
+        let p = two_sided_p(value / variance.sqrt(), freedom);
+        Self { value, interval: Some((value - margin, value + margin)), p: Some(p) }
+    }
+
+    /// The same, with its interval cut to the values that are possible.
+    pub fn within(self, least: f64, most: f64) -> Self {
+        Self { interval: self.interval.map(|(low, high)| (low.max(least), high.min(most))), ..self }
+    }
+
+    /// Whether the whole interval lies above `level`.
+    pub fn is_above(&self, level: f64) -> bool {
+        self.interval.is_some_and(|(low, _)| low > level + 1e-12)
+    }
 }

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 
 /// Names that `results/` uses itself.
-const RESERVED: [&str; 4] = ["spaces", "figures", "narrowing", "shareable"];
+const RESERVED: [&str; 3] = ["spaces", "figures", "narrowing"];
 
 /// A protocol's file name without `.toml`, or the name given to an import.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
