@@ -1,0 +1,130 @@
+//! Finds the pupils in frontal photos, with no trained model.
+//!
+//! Edge maps are matched against a template of the face over position, scale and tilt, and then against a template of
+//! each eye. The first templates are averages of synthetic faces; what they find in a sample of the set makes better ones.
+
+mod plane;
+mod pupil;
+mod search;
+mod template;
+
+use std::sync::LazyLock;
+
+use image::DynamicImage;
+use itertools::Itertools;
+use rayon::prelude::*;
+
+use plane::{Plane, Pyramid};
+use template::{Region, Template};
+
+use super::Frame;
+use super::geometry::{Eyes, inside};
+use super::synthetic::Design;
+
+/// How every doubt about found eyes begins.
+pub(super) const DOUBT: &str = "check the eyes";
+
+/// The face in outline and in detail, then the left and the right eye.
+const REGIONS: [Region; 4] = [
+    Region { centre: [0.0, 0.42], radii: [0.98, 1.08], resolution: 10.0 },
+    Region { centre: [0.0, 0.38], radii: [0.95, 1.05], resolution: 22.0 },
+    Region { centre: [-0.5, 0.0], radii: [0.3, 0.2], resolution: 56.0 },
+    Region { centre: [0.5, 0.0], radii: [0.3, 0.2], resolution: 56.0 },
+];
+const CANDIDATES: usize = 8;
+/// The drawn faces count as this many of the set's own, so that a handful of photos can't confirm their own mistakes.
+const DRAWN_WEIGHT: f32 = 5.0;
+/// Below this likeness, whatever matched best is no face.
+const NO_FACE: f32 = 0.3;
+
+/// A drawn or photographed face, as each of the regions.
+type Views = [Plane; 4];
+
+static DRAWN: LazyLock<Vec<Views>> = LazyLock::new(|| {
+    let (design, frame) = (Design::shipped(), Frame { size: [132, 140], pupils: Eyes::new([37.5, 45.0, 93.5, 45.0]) });
+    let draw = |number: usize| design.person(0, number).photograph(usize::from(number.is_multiple_of(3)), frame);
+    (0..24).map(|number| views(&Pyramid::new(&draw(number).into()), frame.pupils)).collect()
+});
+
+fn views(photo: &Pyramid, eyes: Eyes) -> Views {
+    REGIONS.map(|region| region.view(photo, eyes, 0))
+}
+
+/// Pupils that were found.
+#[derive(Clone, Debug)]
+pub struct Found {
+    /// In the photo's pixels.
+    pub eyes: Eyes,
+    /// Why someone should look at them, if they should.
+    pub doubt: Option<String>,
+}
+
+/// Templates of a face, and how well faces usually match them.
+#[derive(Clone, Debug)]
+pub struct Finder {
+    templates: [Template; 4],
+}
+
+impl Finder {
+    /// Knows only drawn faces.
+    pub fn drawn() -> Self {
+        Self::with(&[])
+    }
+
+    /// Also knows the faces that are found without doubt in these photos.
+    pub fn learn(sample: impl ParallelIterator<Item = DynamicImage>) -> Self {
+        let drawn = Self::drawn();
+        let sure = |photo: DynamicImage| {
+            let photo = Pyramid::new(&photo);
+            let found = drawn.search(&photo).filter(|found| found.doubt.is_none())?;
+            Some(views(&photo, found.eyes))
+        };
+        Self::with(&sample.filter_map(sure).collect::<Vec<_>>())
+    }
+
+    fn with(own: &[Views]) -> Self {
+        let faces = DRAWN
+            .iter()
+            .map(|face| (face, DRAWN_WEIGHT / DRAWN.len() as f32))
+            .chain(own.iter().map(|face| (face, 1.0)));
+        let template =
+            |part: usize| Template::new(REGIONS[part], faces.clone().map(|(face, share)| (face[part].clone(), share)));
+        Self { templates: std::array::from_fn(template) }
+    }
+
+    /// The pupils of the face in a photo, unless nothing in it looks like one.
+    pub fn find(&self, photo: &DynamicImage) -> Option<Found> {
+        self.search(&Pyramid::new(photo))
+    }
+
+    fn search(&self, photo: &Pyramid) -> Option<Found> {
+        let [outline, face, left_eye, right_eye] = &self.templates;
+        let fits =
+            search::candidates(photo, outline, CANDIDATES).into_iter().map(|eyes| face.fit(photo, eyes, &[0.05]));
+        let fits = fits.sorted_by(|a, b| b.1.total_cmp(&a.1)).take(3).map(|(eyes, _)| {
+            let (rough, likeness) = face.fit(photo, eyes, &[0.025, 0.012]);
+            let [left, right] = [left_eye, right_eye].map(|template| pupil::place(photo, rough, template));
+            (likeness + 0.25 * (left.likeness + right.likeness), rough, likeness, left, right)
+        });
+        let mut fits = fits.sorted_by(|a, b| b.0.total_cmp(&a.0));
+        let (merit, rough, likeness, left, right) = fits.next()?;
+        let eyes = Eyes { left: left.at, right: right.at };
+        let eye_likeness = left.likeness.min(right.likeness);
+        let rival = fits.filter(|other| rough.offset(other.1) > 0.25).map(|other| other.0 / merit).fold(0.0, f32::max);
+        let (shift, disagreement) = (eyes.offset(rough), left.disagreement.max(right.disagreement));
+        if std::env::var("EYES").is_ok() {
+            eprintln!("EYES {:?} {likeness} {eye_likeness} {rival} {shift} {disagreement}", eyes.coordinates());
+        }
+        if likeness < NO_FACE || !inside(eyes.left, photo.size) || !inside(eyes.right, photo.size) {
+            return None;
+        }
+        let doubts = [
+            (likeness < 0.42, "the face is hard to make out"),
+            (rival > 0.88, "something else in the photo looks as much like a face"),
+            (eye_likeness < 0.4, "an eye is hard to make out"),
+            (shift > 0.11 || disagreement > 0.06, "the face, the eyelids and the iris point to different places"),
+        ];
+        let doubt = doubts.iter().find(|(holds, _)| *holds).map(|(_, why)| format!("{DOUBT}: {why}"));
+        Some(Found { eyes, doubt })
+    }
+}
