@@ -70,6 +70,16 @@ pub fn probit(share: f64) -> f64 {
     Normal::standard().inverse_cdf(share)
 }
 
+/// The d′ of equal normal distributions with the same area under the ROC curve as these scores, if there are both kinds.
+/// Perfect separation counts as half a trial short of it, as a perfect hit rate usually does.
+pub fn d_prime_from_scores(noise: &[f64], signal: &[f64]) -> Option<f64> {
+    let signal_rank =
+        mean(ranks(&[signal, noise].concat()).into_iter().take(signal.len())).filter(|_| !noise.is_empty())?;
+    let area = (signal_rank - (signal.len() + 1) as f64 / 2.0) / noise.len() as f64;
+    let margin = 0.5 / (noise.len() * signal.len()) as f64;
+    Some(std::f64::consts::SQRT_2 * probit(area.clamp(margin, 1.0 - margin)))
+}
+
 /// Holm's correction of a family of p values. Missing ones don't count.
 pub fn holm(p_values: &[Option<f64>]) -> Vec<Option<f64>> {
     let present = p_values.iter().enumerate().filter_map(|(index, p)| Some((index, (*p)?)));

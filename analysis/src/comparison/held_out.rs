@@ -32,6 +32,11 @@ pub struct HeldOut {
 }
 
 impl HeldOut {
+    /// Says what a panel lacks, if [`Self::fit`] would refuse it. That saves fitting the models first.
+    pub fn check(panel: &Panel, settings: &Settings) -> Result<()> {
+        splits::draw(panel, settings.splits.max(1), settings.seed).and_then(|_| check_variation(panel, &panel.means()))
+    }
+
     /// Selects and scores each candidate on each split of a panel of dissimilarities.
     pub fn fit(panel: &Panel, candidates: &[Candidate], settings: &Settings) -> Result<Self> {
         let splits = splits::draw(panel, settings.splits.max(1), settings.seed)?;
@@ -84,15 +89,18 @@ impl HeldOut {
     pub fn estimate(&self, plus: &[usize], minus: &[usize]) -> Estimate {
         let by_split = self.differences(plus, minus);
         let by_sample = differences(self.bootstraps, plus, minus, |model, sample| self.resampled[model][sample]);
-        let (splits, people) = (by_split.len() as f64, self.participants as f64);
-        // Splits overlap, so more of them don't bring more faces (Nadeau & Bengio 2003).
-        let faces = variance(&by_split)
-            .map(|variance| Source { variance: variance * (1.0 / splits + 1.0), degrees_of_freedom: splits - 1.0 });
+        let (faces, people) = (faces_error(&by_split), self.participants as f64);
         let participants = variance(&by_sample).filter(|_| people > 1.0).map(|variance| Source {
             variance: variance * (people + SHRINKAGE) / (people - 1.0),
             degrees_of_freedom: people - 1.0,
         });
         Estimate::new(mean(by_split).unwrap_or(0.0), &[faces, participants], CONFIDENCE)
+    }
+
+    /// One model's mean fit with all of its features, with a 95% interval over faces alone.
+    pub(super) fn all_features(&self, model: usize) -> Estimate {
+        let fits = self.outcomes[model].iter().map(|outcome| outcome.fit.r_test_all).collect_vec();
+        Estimate::new(mean(fits.iter().copied()).unwrap_or(0.0), &[faces_error(&fits)], CONFIDENCE)
     }
 
     /// How often shuffled labels fit as well, with selection run again each time.
@@ -102,6 +110,12 @@ impl HeldOut {
         let as_good = permuted.iter().filter(|&&other| other >= fit - 1e-6).count();
         (!permuted.is_empty()).then(|| (as_good + 1) as f64 / (permuted.len() + 1) as f64)
     }
+}
+
+/// Splits overlap, so more of them don't bring more faces (Nadeau & Bengio 2003).
+fn faces_error(by_split: &[f64]) -> Option<Source> {
+    let splits = by_split.len() as f64;
+    Some(Source { variance: variance(by_split)? * (1.0 / splits + 1.0), degrees_of_freedom: splits - 1.0 })
 }
 
 fn differences(count: usize, plus: &[usize], minus: &[usize], fit: impl Fn(usize, usize) -> f64) -> Vec<f64> {

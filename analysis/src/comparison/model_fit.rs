@@ -45,6 +45,8 @@ pub struct ModelFit {
     pub role: Role,
     /// The mean held-out fit, with a 95% interval over faces and participants.
     pub r_test: Estimate,
+    /// The same with all features, and an interval over faces alone.
+    pub r_test_all: Estimate,
     /// The permutation test against chance.
     pub p_chance: Option<f64>,
     /// All features on all pairs; missing for a model that has no other faces to learn from.
@@ -80,6 +82,7 @@ impl ModelFit {
             name: candidate.name.clone(),
             role: candidate.role.clone(),
             r_test: held_out.estimate(&[index], &[]).within(-1.0, 1.0),
+            r_test_all: held_out.all_features(index).within(-1.0, 1.0),
             p_chance: held_out.p_against_chance(index),
             r_all: fit_all(model, panel, &held_out.observed, fit),
             splits: outcomes.iter().map(|outcome| outcome.fit).collect(),

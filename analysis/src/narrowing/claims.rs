@@ -50,6 +50,17 @@ pub struct Finding {
     pub supported: bool,
 }
 
+impl Finding {
+    /// In two words.
+    pub fn outcome(&self) -> &'static str {
+        match self.difference.and_then(|difference| difference.interval) {
+            _ if self.supported => "supported",
+            Some(_) => "not supported",
+            None => "not tested",
+        }
+    }
+}
+
 /// The cells of one rule and one kind of novel face, lowest exposure first.
 pub(super) struct Cells<'a> {
     pub(super) simulations: &'a [Simulation],

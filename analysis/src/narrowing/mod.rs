@@ -3,6 +3,7 @@
 //! The model learns one Gaussian for differences between images of one person and another for differences
 //! between people. After seeing A1, it should find A1 - B1 more like the second kind than A1 - A2.
 
+mod account;
 mod bayes;
 mod claims;
 mod design;
@@ -29,7 +30,7 @@ pub use simulation::{Placements, chooses, score_pairs};
 use self::claims::Cells;
 use self::simulation::{Novel, Simulation};
 use crate::random::stream;
-use crate::stats::{Estimate, mean};
+use crate::stats::Estimate;
 use crate::{Error, Result};
 
 /// Random regroupings in the control. They share the main design's number of iterations.
@@ -57,6 +58,8 @@ pub struct Accuracy {
 pub struct Controls {
     /// The rule.
     pub rule: Rule,
+    /// The gap in the main design.
+    pub gap: Option<Estimate>,
     /// The gap when the novel face has the familiar one's expression.
     pub same_expression: Option<Estimate>,
     /// The gap in each random regrouping of the same people.
@@ -104,6 +107,7 @@ pub fn run(looks: &Looks, groups: &Groups, base: &Design, exposures: &[usize]) -
     let cells = |novel, rule| Cells { simulations: &main, groups, novel, rule };
     let controls = Rule::ALL.map(|rule| Controls {
         rule,
+        gap: cells(Novel::Any, rule).gap(),
         same_expression: cells(Novel::Matched, rule).gap(),
         shuffled: shuffled.iter().filter_map(|gaps| gaps[rule as usize]).collect(),
     });
@@ -147,11 +151,4 @@ fn shuffled_gaps(looks: &Looks, groups: &Groups, designs: &[Design], index: usiz
     let simulations = simulate(looks, &groups, brief)?;
     Ok(Rule::ALL
         .map(|rule| Some(Cells { simulations: &simulations, groups: &groups, novel: Novel::Any, rule }.gap()?.value)))
-}
-
-impl Narrowing {
-    /// One rule's accuracy over the whole of a table of cells.
-    pub fn overall(cells: &[Accuracy], rule: Rule) -> Option<f64> {
-        mean(cells.iter().filter(|cell| cell.rule == rule).map(|cell| cell.accuracy.value))
-    }
 }

@@ -19,6 +19,16 @@ pub enum Swept {
     Components,
 }
 
+impl Swept {
+    /// All three.
+    pub const ALL: [Self; 3] = [Self::Exposure, Self::OtherShare, Self::Components];
+
+    /// As in tables and on axes.
+    pub fn name(self) -> &'static str {
+        ["exposure", "other-group share", "components"][self as usize]
+    }
+}
+
 /// One point of a sweep.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Point {

@@ -161,9 +161,9 @@ impl Space {
         (0..self.features.ncols()).map(kurtosis).collect()
     }
 
-    /// The mean, over this space's features, of the absolute cosine with the nearest of `other`'s.
-    pub fn agreement(&self, other: &Self) -> f64 {
-        let cosines = product(view(&other.features).transpose(), view(&self.features));
+    /// The mean, over this space's features, of the absolute cosine with the nearest of `features`.
+    pub fn agreement(&self, features: &DMatrix<f32>) -> f64 {
+        let cosines = product(view(features).transpose(), view(&self.features));
         cosines.column_iter().map(|cosines| f64::from(cosines.amax())).sum::<f64>() / cosines.ncols() as f64
     }
 }

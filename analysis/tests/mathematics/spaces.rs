@@ -56,8 +56,8 @@ fn both_kinds_of_ica_find_the_oracles_sources() {
     let convergence = fit("ica", &settings(4)).convergence.unwrap();
     assert_abs_diff_eq!(convergence.loss, oracle::<f64>("ica_loss"), epsilon = 1e-5);
     let restarted = fit("ica", &Settings { restart: 1, ..settings(4) });
-    assert!(restarted.agreement(&fit("ica", &settings(4))) > 0.999);
-    assert!(restarted.agreement(&fit("rotated", &settings(4))) < 0.95);
+    assert!(restarted.agreement(&fit("ica", &settings(4)).features) > 0.999);
+    assert!(restarted.agreement(&fit("rotated", &settings(4)).features) < 0.95);
 }
 
 #[test]

@@ -107,3 +107,12 @@ fn the_map_of_points_in_a_plane_has_their_distances() {
     }
     assert_eq!(facespace_analysis::map::of(&panel.map(|_| 1.0)), None);
 }
+
+#[test]
+fn d_prime_from_scores_is_the_distance_between_two_normal_distributions() {
+    use facespace_analysis::stats::d_prime_from_scores;
+    let [noise, signal] =
+        [0.0, 1.5].map(|shift| normals(5_000, 1, &mut stream(1, "test", shift as u64)).add_scalar(shift));
+    assert_abs_diff_eq!(d_prime_from_scores(noise.as_slice(), signal.as_slice()).unwrap(), 1.5, epsilon = 0.06);
+    assert_eq!((d_prime_from_scores(&[1., 1.], &[1.]), d_prime_from_scores(&[], &[1.])), (Some(0.0), None));
+}
