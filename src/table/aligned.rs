@@ -27,7 +27,9 @@ pub(super) fn words(path: &Path, text: &str, most: usize) -> Grid {
 pub(super) fn read(path: &Path, text: &str, expected: &[String]) -> Grid {
     let by_word = words(path, text, usize::MAX);
     let header = header::find(&by_word, expected).row;
-    if (header..by_word.len()).map(|row| by_word.width(row)).all_equal() {
+    // R and pandas put no name above a column of labels.
+    let widths = (header + 1..by_word.len()).map(|row| by_word.width(row));
+    if [0, 1].iter().any(|corner| widths.clone().all(|width| width == by_word.width(header) + corner)) {
         return by_word;
     }
     let table = || lines(text).skip_while(|&(number, _)| number < by_word.line(header));

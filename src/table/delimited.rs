@@ -1,5 +1,6 @@
 //! Text with commas, semicolons, tabs or bars between its values.
 
+use std::borrow::Cow;
 use std::path::Path;
 
 use itertools::Itertools;
@@ -12,6 +13,7 @@ use crate::{Error, Result};
 const SEPARATORS: [u8; 4] = *b"|,;\t";
 
 pub(super) fn read(path: &Path, text: &str, expected: &[String]) -> Result<Grid> {
+    let text = &*standard_quotes(text);
     let fit = |grid: &Grid| {
         let widths = (0..grid.len()).map(|row| grid.width(row)).filter(|&width| width > 1).counts();
         let (split, alike) = (widths.values().sum::<usize>(), widths.into_values().max().unwrap_or(0));
@@ -32,6 +34,13 @@ pub(super) fn read(path: &Path, text: &str, expected: &[String]) -> Result<Grid>
             "Close it or remove it. If the file was cut short, export it again.",
         )),
     }
+}
+
+/// OpenSesame quotes every value and writes a quote inside one as `\"`, which standard CSV never leaves bare.
+fn standard_quotes(text: &str) -> Cow<'_, str> {
+    let is_bare = |(at, _): (usize, &str)| text[at + 2..].starts_with(|c| !"\",;\t|\r\n".contains(c));
+    let uses_backslash = text.starts_with('"') && text.match_indices("\\\"").any(is_bare);
+    if uses_backslash { Cow::Owned(text.replace("\\\"", "\"\"")) } else { Cow::Borrowed(text) }
 }
 
 /// The first `most` rows, and the row whose open quote swallowed the rest of the file, if one did.

@@ -46,7 +46,17 @@ impl Name {
     }
 }
 
+/// Whether a name ends like a picture's file.
+pub fn has_image_extension(name: &str) -> bool {
+    name.rsplit_once('.').is_some_and(|(_, end)| EXTENSIONS.iter().any(|known| known.eq_ignore_ascii_case(end)))
+}
+
 impl Names {
+    /// What is left of a name without all that [`Self::find`] ignores.
+    pub fn key(name: &str) -> String {
+        Name::new(name).loose().to_owned()
+    }
+
     /// Indexes the labels, in order.
     pub fn new(labels: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
         let labels = labels.into_iter().map(|label| Name::new(label.as_ref())).collect_vec();

@@ -70,10 +70,10 @@ pub fn to_bytes<T: npyz::AutoSerialize>(shape: &[usize], values: &[T]) -> Vec<u8
 }
 
 /// A .npy file of text, which NumPy loads without unpickling.
-pub fn text_to_bytes(texts: &[String]) -> Vec<u8> {
+pub fn text_to_bytes(shape: &[usize], texts: &[String]) -> Vec<u8> {
     let longest = texts.iter().map(|text| text.chars().count()).max().unwrap_or(0).max(1);
     let kind = format!("<U{longest}").parse().expect("a valid type");
-    encode(DType::Plain(kind), &[texts.len()], texts.iter().map(String::as_str))
+    encode(DType::Plain(kind), shape, texts.iter().map(String::as_str))
 }
 
 fn encode<'a, T: npyz::Serialize + ?Sized + 'a>(

@@ -5,7 +5,7 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::grid::Grid;
-use super::{npy, square_text};
+use super::{npy, square_mat, square_text};
 use crate::study::limits;
 use crate::{Error, Result};
 
@@ -113,6 +113,7 @@ pub fn read_squares(path: &Path) -> Result<Vec<Square>> {
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let mut squares = match path.extension().unwrap_or_default().to_string_lossy().to_lowercase().as_str() {
         "npy" => npy::read(path).and_then(|(shape, values)| Square::from_array(&stem, &shape, &values))?,
+        "mat" => square_mat::read(path)?,
         _ => Grid::read(path, &[])?.iter().map(square_text::read).try_collect()?,
     };
     match &mut squares[..] {

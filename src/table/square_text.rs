@@ -20,15 +20,16 @@ pub(super) fn read(grid: &Grid) -> Result<Square> {
         _ => Err(past),
     })?;
     let row_labels = labelled_rows.then(|| body.clone().map(|row| grid.cell(row, 0).to_owned()).collect_vec());
-    let column_labels = header.map(|row| {
+    let mut column_labels = header.map(|row| {
         // R leaves out the corner cell.
         let has_corner = labelled_rows && (grid.extent(row) != body.len() || !is_label_of(grid, row, 0));
         grid.cells(row).take(grid.extent(row)).skip(usize::from(has_corner)).map(str::to_owned).collect_vec()
     });
+    let indent = column_labels.as_mut().zip(row_labels.as_ref()).map_or(0, |(columns, rows)| complete(columns, rows));
     let widest = body.clone().map(|row| grid.extent(row).saturating_sub(skip)).max().unwrap_or(0);
     let size = column_labels.as_ref().or(row_labels.as_ref()).map_or(body.len().max(widest), Vec::len);
     let is_vector = header.is_none() && !labelled_rows && (body.len() == 1 || widest == 1);
-    if !is_vector && (size < 2 || widest > size || body.len() > size || body.len() + 1 < size) {
+    if !is_vector && (size < 2 || widest + indent > size || body.len() > size || body.len() + 1 < size) {
         return Err(refuse(&format!("is not a square matrix: it has {} rows of up to {widest} values", body.len())));
     }
     let rows = numbers(grid, body, skip)?;
@@ -61,12 +62,26 @@ pub(super) fn read(grid: &Grid) -> Result<Square> {
     }
     let mut cells = vec![None; size * size];
     for (values, place) in rows.iter().zip(places) {
-        let start = place * size + if shrinks { size - values.len() } else { 0 };
+        let start = place * size + if shrinks { size - values.len() } else { indent };
         cells[start..start + values.len()].copy_from_slice(values);
     }
     let mut square = Square::new(grid.sheet().unwrap_or_default(), size, cells);
     square.labels = labels;
     Ok(square)
+}
+
+/// A triangle without its diagonal has no column for its first or last face. Adds that name, and
+/// returns how many columns the values then move to the right.
+fn complete(columns: &mut Vec<String>, rows: &[String]) -> usize {
+    let (Some(first), Some(last)) = (rows.first(), rows.last()) else { return 0 };
+    if rows.len() == columns.len() && !columns.contains(first) && columns.starts_with(&rows[1..]) {
+        columns.insert(0, first.clone());
+        return 1;
+    }
+    if rows.len() == columns.len() && !columns.contains(last) && rows.starts_with(&columns[1..]) {
+        columns.push(last.clone());
+    }
+    0
 }
 
 fn is_upper(rows: &[Vec<Option<f64>>]) -> bool {
