@@ -38,7 +38,7 @@ pub(super) fn read(grid: &Grid) -> Result<Square> {
         let square = Square::from_array(&grid.source(), &[values.len()], &values)?.pop();
         return square.ok_or_else(|| refuse(&format!("holds {} values, which no triangle of pairs has", values.len())));
     }
-    let labels = column_labels.or(row_labels.clone());
+    let mut labels = column_labels.or(row_labels.clone());
     if let Some(twice) = labels.iter().flatten().duplicates().next() {
         return Err(refuse(&format!("has the name \"{twice}\" twice")));
     }
@@ -61,9 +61,17 @@ pub(super) fn read(grid: &Grid) -> Result<Square> {
         return Err(refuse(&format!("is not a square matrix: it has {} rows of {size} values", rows.len())));
     }
     let mut cells = vec![None; size * size];
-    for (values, place) in rows.iter().zip(places) {
+    for (values, place) in rows.iter().zip(&places) {
         let start = place * size + if shrinks { size - values.len() } else { indent };
         cells[start..start + values.len()].copy_from_slice(values);
+    }
+    // Headers are often capitalised, so where only the case differs, the rows have the true names.
+    for (name, &place) in row_labels.iter().flatten().zip(&places) {
+        let label = labels.as_mut().map(|labels| &mut labels[place]);
+        label
+            .into_iter()
+            .filter(|label| label.to_lowercase() == name.to_lowercase())
+            .for_each(|label| label.clone_from(name));
     }
     let mut square = Square::new(grid.sheet().unwrap_or_default(), size, cells);
     square.labels = labels;

@@ -33,6 +33,7 @@ fn mat_file(variables: Vec<(&str, Value)>) -> Vec<u8> {
 fn every_layout_of_one_matrix_gives_the_same_pairs() {
     let layouts = [
         ("a b c d", LABELLED),
+        ("a b c d", &LABELLED.replace(",a,b,c,d", "FACE,A,B,C,D")),
         ("a b c d", "Mean distances\n\nface;a;b;c;d\na;0;1,5;2;3\nb;1,5;0;4;5\nc;2;4;0;6\nd;3;5;6;0\n"),
         ("a b c d", ",a,b,c,d\nd,3,5,6,0\nb,1.5,0,4,5\na,0,1.5,2,3\nc,2,4,0,6\n"),
         ("a b c d", ",a,b,c,d\na,,1.5,2,3\nb,,,4,5\nc,,,,6\nd,,,,\n"),
@@ -154,7 +155,7 @@ fn a_mat_file_that_is_ambiguous_damaged_or_too_new_is_refused() {
 #[test]
 fn each_sheet_of_matrices_is_a_participant_and_the_diagonal_is_no_judgement() {
     let lab = Lab::new();
-    lab.write("all.xlsx", workbook(&[("p1", LABELLED), ("p2", &LABELLED.replace("a,0,1.5", "a,0,5.5"))]));
+    lab.write("all.xlsx", workbook(&[("p1", LABELLED), ("p2", &LABELLED.replace("a,0,1.5", "a,,5.5"))]));
     assert_says(&lab.run("import all.xlsx --task t --measure dissimilarity"), &["12 taken", "two orders differ"]);
     let pairs = pairs(&lab, "t");
     assert_eq!((pairs.len(), pairs["a-b"]), (6, (2.0, 2.5)));

@@ -96,8 +96,9 @@ impl Source {
             let number = |name: &String| source.names.number(&cells::faces(name).next().unwrap_or(name.into()));
             let names = names.iter().map(number).collect_vec();
             // A diagonal that is the same throughout was filled in, not judged.
-            let diagonal = (0..square.size).map(|i| square.get(i, i));
-            let judged = (0..square.size).map(|i| (i, i)).filter(|_| !diagonal.clone().all_equal());
+            let diagonal = (0..square.size).filter_map(|i| square.get(i, i)).minmax().into_option();
+            let varies = diagonal.is_some_and(|(low, high)| high - low > 1e-6 * high.abs().max(1.0));
+            let judged = (0..square.size).map(|i| (i, i)).filter(|_| varies);
             for (i, j) in pairs(square).chain(judged) {
                 source.rows += 1;
                 match square.get(i, j) {

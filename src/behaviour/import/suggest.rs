@@ -91,10 +91,12 @@ pub fn suggest(table: &Table, given: &Reading) -> Suggestion {
         |p: &&Profile| pair.is_none_or(|pair| !pair.contains(&p.column)) && Some(p.column) != participant_column(table);
     let ranked = |words: &[&str]| {
         let clock = [".started", ".stopped", "duration", "time", "type", "count", "total", "allowed"];
-        let usable =
-            on_trials.iter().filter(unused).filter(|p| !p.is_time() && !p.named(&clock));
+        let usable = on_trials.iter().filter(unused).filter(|p| !p.is_time() && !p.named(&clock));
         let ranked = usable.filter_map(|p| Some((words.iter().position(|word| p.key.contains(word))?, p)));
-        ranked.sorted_by_key(|(rank, p)| (p.distinct().len() == 1, *rank, p.key.len())).map(|(_, profile)| profile).collect_vec()
+        ranked
+            .sorted_by_key(|(rank, p)| (p.distinct().len() == 1, *rank, p.key.len()))
+            .map(|(_, profile)| profile)
+            .collect_vec()
     };
     let mut answers =
         ranked(&[".keys", "response", "rating", "simil", "dist", "judg", "resp", "key", "choice", "answer"]);
