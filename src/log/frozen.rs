@@ -6,7 +6,9 @@ use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::protocol::Settings;
+use crate::Result;
+use crate::protocol::{Design, Settings};
+use crate::stimuli::Stimulus;
 
 /// Settings that change no trial, or that count only through the faces and trials that they select.
 const FREE_TO_CHANGE: [&str; 10] = [
@@ -53,19 +55,24 @@ pub struct ImageRecord {
 }
 
 impl FrozenDesign {
-    /// Records a design and takes its fingerprint.
-    pub fn new(
-        seed: u64,
-        protocol: Settings,
-        tested: Vec<String>,
-        trials_hash: String,
-        images: BTreeMap<String, ImageRecord>,
-    ) -> Self {
+    /// Records a design as it is now, and takes its fingerprint.
+    pub fn of(design: &Design) -> Result<Self> {
+        let (set, cast) = (design.set(), design.cast());
+        let hashes = set.hashes()?;
+        let mut images = BTreeMap::new();
+        for (people, tested) in [(&cast.practice, false), (&cast.tested, true)] {
+            for &index in people.iter().flat_map(|person| person.looks.iter().flatten()) {
+                let Stimulus { image, identity, expression, .. } = set.stimuli()[index].clone();
+                images.insert(image, ImageRecord { identity, expression, hash: hashes[index].clone(), tested });
+            }
+        }
+        let (seed, protocol) = (design.seed(), Settings::clone(design.protocol()));
+        let (tested, trials_hash) = (design.tested_names(), design.trials_hash());
         let mut design = Self { fingerprint: String::new(), seed, protocol, tested, trials_hash, images };
         let shown = design.images.iter().filter(|(_, image)| image.tested).collect_vec();
         let parts = serde_json::json!([seed, design.fixed_settings(), design.tested, design.trials_hash, shown]);
         design.fingerprint = blake3::hash(parts.to_string().as_bytes()).to_hex()[..16].to_owned();
-        design
+        Ok(design)
     }
 
     /// What is different in `now`, in words. Runs may be pooled only if nothing is.

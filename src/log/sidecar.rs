@@ -6,7 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 use super::FrozenDesign;
-use crate::protocol::Kind;
+use crate::protocol::{Design, Kind, Plan};
 use crate::study::{Origin, Task, check_format_version, read_text};
 use crate::{Error, Result};
 
@@ -102,6 +102,32 @@ pub struct Display {
 }
 
 impl Sidecar {
+    /// For a run that is about to begin, with a random name of its own.
+    pub fn new(design: &Design, frozen: FrozenDesign, origin: Origin, participant: &str, plan: &Plan, session: usize) -> Self {
+        let protocol = design.protocol();
+        Self {
+            format_version: FORMAT_VERSION,
+            program_version: crate::VERSION.to_owned(),
+            // The one draw that must not follow from the seed: two booths have the same seed.
+            run: format!("{:08x}", rand::random::<u32>()),
+            task: protocol.task().clone(),
+            kind: protocol.kind,
+            origin,
+            participant: participant.to_owned(),
+            slot: plan.slot,
+            session,
+            sessions: protocol.design.sessions,
+            planned_trials: plan.session(session).len(),
+            planned_test_trials: design.test_trials(),
+            keys_reversed: plan.keys_reversed,
+            answers: BTreeMap::new(),
+            observer: None,
+            computer: String::new(),
+            sittings: Vec::new(),
+            design: frozen,
+        }
+    }
+
     /// The run's file name, without its extension.
     pub fn file_stem(&self) -> String {
         format!("sub-{}_ses-{}_run-{}", self.participant, self.session, self.run)

@@ -1,6 +1,12 @@
-//! From a TOML file to a checked [`Protocol`].
+//! From a TOML file to a checked [`Protocol`], with stimuli to a [`Design`], and with a slot to one participant's [`Plan`].
 
+mod cast;
+mod design;
 mod exclusion;
+mod list;
+mod order;
+mod pairs;
+mod plan;
 mod kind;
 mod mistakes;
 mod settings;
@@ -14,6 +20,9 @@ use std::fmt::Display;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+pub use cast::{Cast, Person};
+pub use design::Design;
+pub use plan::{Plan, Trial};
 pub use exclusion::Exclusion;
 pub use kind::{Answer, Kind};
 pub use settings::{Appearance, Counts, Faces, Question, Response, Settings, Timing};
