@@ -181,7 +181,7 @@ pub fn doubled_sessions(runs: &[Run]) -> Vec<(String, usize)> {
 
 /// Refuses runs that were not all collected under one design, naming what differs.
 pub fn require_one_design(runs: &[Run]) -> Result<()> {
-    let designs = runs.iter().unique_by(|run| &run.sidecar.design.fingerprint);
+    let designs = runs.iter().filter(|run| !run.rows.is_empty()).unique_by(|run| &run.sidecar.design.fingerprint);
     designs.tuple_windows().try_for_each(|(first, other)| {
         Error::unless_empty(
             &format!(

@@ -103,7 +103,14 @@ pub struct Display {
 
 impl Sidecar {
     /// For a run that is about to begin, with a random name of its own.
-    pub fn new(design: &Design, frozen: FrozenDesign, origin: Origin, participant: &str, plan: &Plan, session: usize) -> Self {
+    pub fn new(
+        design: &Design,
+        frozen: FrozenDesign,
+        origin: Origin,
+        participant: &str,
+        plan: &Plan,
+        session: usize,
+    ) -> Self {
         let protocol = design.protocol();
         Self {
             format_version: FORMAT_VERSION,

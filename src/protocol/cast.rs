@@ -97,7 +97,8 @@ fn people(set: &StimulusSet, seed: u64, allowed: &[bool], expressions: Option<&[
         looks.iter().all(|look| !look.is_empty()).then(|| Person { identity, looks, group: String::new() })
     };
     let mut people = (0..set.identities().len()).filter_map(person).collect_vec();
-    let rank = |person: &Person| *blake3::hash(format!("{seed} {}", set.identities()[person.identity]).as_bytes()).as_bytes();
+    let rank =
+        |person: &Person| *blake3::hash(format!("{seed} {}", set.identities()[person.identity]).as_bytes()).as_bytes();
     people.sort_by_cached_key(rank);
     people
 }
@@ -123,7 +124,8 @@ fn images_where(protocol: &Protocol, set: &StimulusSet) -> Result<Vec<bool>> {
     let mut allowed = vec![true; set.stimuli().len()];
     for (column, wanted) in &protocol.faces.attributes {
         require_column(protocol, set, "faces.where", column)?;
-        let values = (0..allowed.len()).map(|image| set.attribute(image, column).unwrap_or("").to_lowercase()).collect_vec();
+        let values =
+            (0..allowed.len()).map(|image| set.attribute(image, column).unwrap_or("").to_lowercase()).collect_vec();
         let wanted = wanted.iter().map(|value| value.to_lowercase()).collect_vec();
         if let Some(unknown) = wanted.iter().find(|value| !values.contains(value)) {
             let advice = format!("Its values include {}.", values.iter().unique().take(12).join(", "));
@@ -137,7 +139,8 @@ fn images_where(protocol: &Protocol, set: &StimulusSet) -> Result<Vec<bool>> {
 /// The protocol's expressions, or else the two that most people have, if enough people have both.
 fn expressions(protocol: &Protocol, set: &StimulusSet, allowed: &[bool]) -> Result<Option<[String; 2]>> {
     let images = set.stimuli().iter().zip(allowed).filter(|(_, allowed)| **allowed);
-    let counts = images.map(|(image, _)| (image.expression.as_str(), &image.identity)).unique().counts_by(|(name, _)| name);
+    let counts =
+        images.map(|(image, _)| (image.expression.as_str(), &image.identity)).unique().counts_by(|(name, _)| name);
     let rank = |name: &&str| (Reverse(counts[name]), !name.to_lowercase().starts_with("neutral"), name.to_string());
     let common = counts.keys().copied().sorted_by_key(rank).collect_vec();
     let find = |wanted: &String| {
@@ -159,9 +162,9 @@ fn expressions(protocol: &Protocol, set: &StimulusSet, allowed: &[bool]) -> Resu
 /// Takes from each group in turn, so that any first few are spread evenly over the groups.
 fn in_turn_by_group(protocol: &Protocol, set: &StimulusSet, people: Vec<Person>, column: &str) -> Result<Vec<Person>> {
     require_column(protocol, set, "faces.pair_within", column)?;
-    let grouped = people.into_iter().filter_map(|person| {
-        Some(Person { group: set.attribute(person.looks[0][0], column)?.to_owned(), ..person })
-    });
+    let grouped = people
+        .into_iter()
+        .filter_map(|person| Some(Person { group: set.attribute(person.looks[0][0], column)?.to_owned(), ..person }));
     let groups = grouped.into_group_map_by(|person| person.group.clone());
     let turns = groups.into_values().filter(|group| group.len() > 1).flat_map(|group| group.into_iter().enumerate());
     // Two at a time, since one person alone has nobody to be paired with.

@@ -23,7 +23,9 @@ pub(super) fn read(path: &Path, protocol: &Protocol, set: &StimulusSet) -> Resul
     let (sessions, blocks) = (protocol.design.sessions, protocol.design.blocks);
     let names = Names::new(set.stimuli().iter().map(|stimulus| &stimulus.image));
     let [session_column, block_column] = ["session", "block"].map(|name| table.column(name));
-    if sessions > 1 && session_column.is_none() && block_column.is_some() || blocks > 1 && session_column.is_some() && block_column.is_none() {
+    if sessions > 1 && session_column.is_none() && block_column.is_some()
+        || blocks > 1 && session_column.is_some() && block_column.is_none()
+    {
         return Err(Error::new(
             format!("{} has only one of the columns session and block", path.display()),
             "Give both, or neither to have its trials divided evenly.",
@@ -31,7 +33,8 @@ pub(super) fn read(path: &Path, protocol: &Protocol, set: &StimulusSet) -> Resul
     }
     let (mut listed, mut problems) = (Vec::new(), Vec::new());
     for (index, row) in table.rows().enumerate() {
-        let image = |column| names.find(row.text(column)).map_err(|problem| format!("{}: {problem}", row.locate(column)));
+        let image =
+            |column| names.find(row.text(column)).map_err(|problem| format!("{}: {problem}", row.locate(column)));
         let place = [(session_column, sessions, "design.sessions"), (block_column, blocks, "design.blocks")]
             .map(|(column, most, setting)| column.map_or(Ok(0), |column| position(&row, column, most, setting)));
         match (columns.map(image), place) {
@@ -45,8 +48,11 @@ pub(super) fn read(path: &Path, protocol: &Protocol, set: &StimulusSet) -> Resul
     }
     if problems.is_empty() {
         listed.sort_by_key(|trial| trial.block);
-        let empty = (0..sessions * blocks).filter(|block| listed.binary_search_by_key(block, |trial| trial.block).is_err());
-        problems.extend(empty.map(|block| format!("session {}, block {} has no trial", block / blocks + 1, block % blocks + 1)));
+        let empty =
+            (0..sessions * blocks).filter(|block| listed.binary_search_by_key(block, |trial| trial.block).is_err());
+        problems.extend(
+            empty.map(|block| format!("session {}, block {} has no trial", block / blocks + 1, block % blocks + 1)),
+        );
     }
     let heading = format!("the trial list {} can't be used", path.display());
     Error::unless_empty(&heading, &problems, "Name images as in stimuli.csv, and number sessions and blocks from 1.")?;

@@ -1,14 +1,15 @@
 //! From a TOML file to a checked [`Protocol`], with stimuli to a [`Design`], and with a slot to one participant's [`Plan`].
 
+mod audit;
 mod cast;
 mod design;
 mod exclusion;
+mod kind;
 mod list;
+mod mistakes;
 mod order;
 mod pairs;
 mod plan;
-mod kind;
-mod mistakes;
 mod settings;
 mod source;
 mod values;
@@ -20,11 +21,12 @@ use std::fmt::Display;
 use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
+pub use audit::Audit;
 pub use cast::{Cast, Person};
 pub use design::Design;
-pub use plan::{Plan, Trial};
 pub use exclusion::Exclusion;
 pub use kind::{Answer, Kind};
+pub use plan::{Plan, Trial};
 pub use settings::{Appearance, Counts, Faces, Question, Response, Settings, Timing};
 pub use source::SHIPPED;
 pub use values::{Colour, Key, Texts};

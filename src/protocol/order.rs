@@ -33,7 +33,9 @@ fn mend(trials: &mut [Trial], rng: &mut Stream) -> bool {
             let (start, end) = (gap.min(other), gap.max(other));
             let clashes = |pairs: [(usize, usize); 2]| pairs.iter().filter(|&&(a, b)| clash(trials, a, b)).count();
             let before = start.wrapping_sub(1);
-            if end > start + 1 && clashes([(before, end - 1), (start, end)]) <= clashes([(before, start), (end - 1, end)]) {
+            if end > start + 1
+                && clashes([(before, end - 1), (start, end)]) <= clashes([(before, start), (end - 1, end)])
+            {
                 trials[start..end].reverse();
                 break;
             }

@@ -144,7 +144,11 @@ impl Planner<'_> {
             return Err(design.protocol().error("faces", problem, "Test more identities, or ask for more trials."));
         }
         let blocks = design.protocol().design.sessions * design.protocol().design.blocks;
-        Ok(trials.iter().enumerate().map(|(index, &trial)| self.in_block(trial, index * blocks / trials.len())).collect())
+        Ok(trials
+            .iter()
+            .enumerate()
+            .map(|(index, &trial)| self.in_block(trial, index * blocks / trials.len()))
+            .collect())
     }
 
     fn tests_from_list(&mut self, listed: &[Listed]) -> Vec<Trial> {
@@ -181,7 +185,9 @@ impl Planner<'_> {
             while let Some(&(_, phase)) = extras.peek().filter(|(gap, _)| *gap <= index || next.is_none()) {
                 let neighbours = trials.last().into_iter().chain(next).copied().collect_vec();
                 let mut find = |neighbours: &[Trial]| self.extra(phase, &tests[..=index], neighbours, &mut repeated);
-                let Some(extra) = find(&neighbours).or_else(|| next.is_none().then(|| find(&[])).flatten()) else { break };
+                let Some(extra) = find(&neighbours).or_else(|| next.is_none().then(|| find(&[])).flatten()) else {
+                    break;
+                };
                 trials.push(Trial { session: test.session, block: test.block, phase, ..extra });
                 extras.next();
             }

@@ -20,7 +20,8 @@ impl Geometry {
 
     /// Refuses lengths that were plainly given in metres or millimetres.
     pub fn checked(self) -> Result<Self> {
-        let lengths = [("screen width", self.screen_width_cm, 10.0..=250.0), ("distance", self.distance_cm, 15.0..=350.0)];
+        let lengths =
+            [("screen width", self.screen_width_cm, 10.0..=250.0), ("distance", self.distance_cm, 15.0..=350.0)];
         match lengths.into_iter().find(|(_, length, range)| !range.contains(length)) {
             None => Ok(self),
             Some((name, length, range)) => Err(Error::new(
@@ -48,5 +49,23 @@ impl Geometry {
         let scale = (f64::from(asked[0]) / f64::from(image_px[0])).min(f64::from(asked[1]) / f64::from(image_px[1]));
         let fitted = image_px.map(|side| (f64::from(side) * scale).round() as u32);
         if (stretch - 1.0).abs() <= UNNOTICED_STRETCH { asked } else { fitted }.map(|side| side.max(1))
+    }
+}
+
+/// Where a window goes, and how large things are there.
+#[derive(Clone, Copy, Debug)]
+pub struct Booth {
+    /// From 1, in the system's order.
+    pub monitor: usize,
+    /// A window of this many pixels, in place of the whole screen.
+    pub windowed: Option<[u32; 2]>,
+    /// `None` where nobody has measured it, and [`Geometry::ASSUMED`] stands in.
+    pub calibration: Option<Geometry>,
+}
+
+impl Booth {
+    /// The measured geometry, or else the assumed one.
+    pub fn geometry(&self) -> Geometry {
+        self.calibration.unwrap_or(Geometry::ASSUMED)
     }
 }

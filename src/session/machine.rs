@@ -164,7 +164,9 @@ impl Session {
 
     /// The oldest frame that was drawn has appeared. A trial is saved here, once its faces are off the screen.
     pub fn presented(&mut self, at: Duration) -> Result<()> {
-        let Some(((picture, dropped), showing)) = self.pace.presented(at).zip(self.showing.as_mut()) else { return Ok(()) };
+        let Some(((picture, dropped), showing)) = self.pace.presented(at).zip(self.showing.as_mut()) else {
+            return Ok(());
+        };
         showing.presented(picture, at, dropped);
         if showing.is_ready_to_save() {
             showing.is_saved = true;
@@ -215,7 +217,8 @@ impl Session {
                         let first_apart = waiting.iter().position(is_apart).unwrap_or(0);
                         waiting.swap(0, first_apart);
                     }
-                    let showing = Showing::new(waiting[0], self.script.design.protocol(), self.picture + 1, previous.is_none());
+                    let showing =
+                        Showing::new(waiting[0], self.script.design.protocol(), self.picture + 1, previous.is_none());
                     self.show(showing.screen(&self.script));
                     self.showing = Some(showing);
                     return Ok(());
@@ -264,7 +267,9 @@ impl Session {
         // On the closing page there is nothing left to lose, so Escape needs no question.
         match self.interruption {
             Some(Interruption::FocusLost) => self.show(Screen::Page(self.script.paused_page())),
-            Some(Interruption::Escape) if self.steps.len() > 1 => self.show(Screen::Page(self.script.confirm_stop_page())),
+            Some(Interruption::Escape) if self.steps.len() > 1 => {
+                self.show(Screen::Page(self.script.confirm_stop_page()))
+            }
             _ => self.steps.clear(),
         }
         Ok(())
@@ -289,7 +294,8 @@ impl Session {
             }
             (None, step) => {
                 if let Some(Step::Question(question, _)) = step {
-                    let answer = page.typed.as_ref().or(chosen.filter(|_| key != Key::Space).map(|choice| &choice.label));
+                    let answer =
+                        page.typed.as_ref().or(chosen.filter(|_| key != Key::Space).map(|choice| &choice.label));
                     let answer = answer.map(|answer| answer.trim().to_owned()).filter(|answer| !answer.is_empty());
                     self.answers.extend(answer.map(|answer| (question.name.clone(), answer)));
                 }
@@ -300,7 +306,9 @@ impl Session {
     }
 
     fn type_on_page(&mut self, input: &Input) {
-        let (Input::Press(press), Screen::Page(Page { typed: Some(typed), .. })) = (input, &mut self.screen) else { return };
+        let (Input::Press(press), Screen::Page(Page { typed: Some(typed), .. })) = (input, &mut self.screen) else {
+            return;
+        };
         if press.keys.contains(&Key::Backspace) {
             typed.pop();
         } else if typed.chars().count() < LONGEST_TYPED_ANSWER {

@@ -41,11 +41,15 @@ impl<'a> Observer<'a> {
     /// `distances` is images x images, in the order of the design's stimulus set.
     pub fn new(design: &Design, distances: &'a DMatrix<f64>, consistency: f64, participants: usize) -> Result<Self> {
         if !(0.05..=1.0).contains(&consistency) {
-            return Err(Error::new(format!("a consistency of {consistency} can't be simulated"), "Give one from 0.05 to 1."));
+            return Err(Error::new(
+                format!("a consistency of {consistency} can't be simulated"),
+                "Give one from 0.05 to 1.",
+            ));
         }
         let views = pair_views(design, distances)?;
         let all = views.iter().flatten().copied().collect_vec();
-        let scale = mean(all.iter().copied()).zip(variance(&all)).filter(|&(mean, variance)| varies(variance, 1.0, mean));
+        let scale =
+            mean(all.iter().copied()).zip(variance(&all)).filter(|&(mean, variance)| varies(variance, 1.0, mean));
         let Some((centre, spread)) = scale else {
             let problem = "in this face space all tested people are equally far apart, so observers would only guess";
             return Err(Error::new(problem, "Choose another observer."));
@@ -89,13 +93,16 @@ impl<'a> Observer<'a> {
         let mut observe = |view: &Vec<f64>| {
             let count = (showings.clamp(1.0, MOST_SHOWINGS) + rng.random::<f64>()) as usize;
             let lasting = normal(&mut rng);
-            (0..count).map(|_| [*view.choose(&mut rng).expect("a pair has a view"), lasting, normal(&mut rng)]).collect_vec()
+            (0..count)
+                .map(|_| [*view.choose(&mut rng).expect("a pair has a view"), lasting, normal(&mut rng)])
+                .collect_vec()
         };
         let samples = views.iter().cycle().take(SAMPLES).map(|view| [observe(view), observe(view)]).collect_vec();
         let consistency_at = |noise: f64| {
             let observer = Self { noise, ..self.clone() };
             let average = |own: &Vec<[f64; 3]>| {
-                own.iter().map(|&[distance, lasting, fresh]| observer.judge(distance, lasting, fresh)).sum::<usize>() as f64
+                own.iter().map(|&[distance, lasting, fresh]| observer.judge(distance, lasting, fresh)).sum::<usize>()
+                    as f64
                     / own.len() as f64
             };
             let answers = samples.iter().map(|[one, other]| (average(one), average(other))).collect_vec();
@@ -146,7 +153,8 @@ impl<'a> Observer<'a> {
     /// Sits a session on a clock of its own, pressing the keys that [`Self::answers`] gives.
     pub fn sit(&self, script: Script, seed: u64) -> Result<Vec<TrialRow>> {
         let earlier = script.plan.trials.partition_point(|trial| trial.session < script.session);
-        let keys = self.answers(&script.plan, seed)[earlier..].iter().map(|&answer| script.plan.keys[answer]).collect_vec();
+        let keys =
+            self.answers(&script.plan, seed)[earlier..].iter().map(|&answer| script.plan.keys[answer]).collect_vec();
         let mut rng = stream(seed, &format!("observer times in session {}", script.session), script.plan.slot);
         let deadline = script.design.protocol().timing.deadline_ms.map_or(f64::INFINITY, |deadline| deadline / 1000.0);
         let (mut session, mut now, mut press) = (Session::new(script, None), Duration::ZERO, None);
@@ -181,7 +189,10 @@ fn normal(rng: &mut Stream) -> f64 {
 fn pair_views(design: &Design, distances: &DMatrix<f64>) -> Result<Vec<Vec<f64>>> {
     let slots = (4 * design.pair_count()).div_ceil(design.different_trials().max(1)).clamp(1, 16);
     let plans: Vec<Plan> = (1..=slots as u64).map(|slot| design.plan(slot)).try_collect()?;
-    let trials = plans.iter().flat_map(|plan| &plan.trials).filter(|trial| trial.phase == Phase::Test && !trial.is_same_person());
+    let trials = plans
+        .iter()
+        .flat_map(|plan| &plan.trials)
+        .filter(|trial| trial.phase == Phase::Test && !trial.is_same_person());
     let seen = trials.map(|trial| {
         let ([a, b], [first, second]) = (trial.identities, trial.images);
         ((a.min(b), a.max(b)), distances[(first, second)])

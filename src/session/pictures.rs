@@ -30,7 +30,8 @@ pub fn face_on_screen(image: &RgbaImage, appearance: &Appearance, [width, height
 pub fn scrambled_face(design: &Design, images: &Images) -> RgbaImage {
     let patch = (images.width / 12).max(1);
     let tested = design.cast().tested.iter().map(|person| &images.images[person.looks[0][0]]).collect_vec();
-    let is_inside = |x: u32, y: u32| x < images.width && y < images.height && images.mask[(y * images.width + x) as usize];
+    let is_inside =
+        |x: u32, y: u32| x < images.width && y < images.height && images.mask[(y * images.width + x) as usize];
     let inside = (0..images.width).cartesian_product(0..images.height).filter(|&(x, y)| is_inside(x, y)).collect_vec();
     let mut rng = stream(design.seed(), "mask", 0);
     let across = images.width.div_ceil(patch);

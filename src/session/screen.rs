@@ -97,7 +97,7 @@ impl Input {
     }
 
     /// The keys that it may stand for.
-    pub(super) fn keys(&self) -> &[Key] {
+    pub fn keys(&self) -> &[Key] {
         match self {
             Self::Press(press) => &press.keys,
             Self::Click(key) => std::slice::from_ref(key),

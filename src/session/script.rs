@@ -65,7 +65,8 @@ impl Script {
             }
             consent.iter_mut().for_each(|page| page.choices.push(self.choice(DECLINE, Phrase::Decline)));
             steps.extend(consent.into_iter().map(Step::Consent));
-            steps.extend(protocol.questions.iter().map(|question| Step::Question(question.clone(), self.ask(question))));
+            steps
+                .extend(protocol.questions.iter().map(|question| Step::Question(question.clone(), self.ask(question))));
         }
         steps.push_back(Step::OpenLog);
         steps.extend(pages(Phrase::Instructions).into_iter().map(|page| Step::Read(Page { shows_keys: true, ..page })));
@@ -129,7 +130,9 @@ impl Script {
     fn ask(&self, question: &Question) -> Page {
         let mut page = self.page(&question.text);
         let numbered = question.choices.iter().zip('1'..='9');
-        page.choices = numbered.map(|(label, digit)| Choice { key: Key::Char(digit), cap: digit.into(), label: label.clone() }).collect();
+        page.choices = numbered
+            .map(|(label, digit)| Choice { key: Key::Char(digit), cap: digit.into(), label: label.clone() })
+            .collect();
         if question.choices.is_empty() {
             page.typed = Some(String::new());
             page.choices.push(self.choice(Key::Enter, Phrase::GoOn));

@@ -25,7 +25,8 @@ enum Stage {
 
 use Stage::*;
 
-const STAGES: [Stage; 10] = [LeadIn, Fixation, FirstFace, Mask, Gap, SecondFace, BothFaces, AwaitAnswer, Feedback, Rest];
+const STAGES: [Stage; 10] =
+    [LeadIn, Fixation, FirstFace, Mask, Gap, SecondFace, BothFaces, AwaitAnswer, Feedback, Rest];
 
 #[derive(Clone, Copy, Debug)]
 struct Response {
@@ -194,7 +195,8 @@ impl Showing {
     /// The status of a trial that ran to its end. A face is judged against its nearest whole number of frames.
     pub fn status(&self, protocol: &Protocol, pace: &Pace) -> Status {
         let timing = &protocol.timing;
-        let meant = pace.refresh_hz.map_or(timing.face_ms, |hz| super::frames_for(timing.face_ms, hz) as f64 * 1000.0 / hz);
+        let meant =
+            pace.refresh_hz.map_or(timing.face_ms, |hz| super::frames_for(timing.face_ms, hz) as f64 * 1000.0 / hz);
         let mut lasted = [FirstFace, SecondFace].into_iter().filter_map(|face| self.achieved(&[face]).1);
         if lasted.any(|lasted| (milliseconds(lasted) - meant).abs() > timing.tolerance_ms) {
             Status::BadTiming

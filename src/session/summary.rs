@@ -44,10 +44,11 @@ impl Summary {
             let marks = answered.iter().filter(|row| among(row)).filter_map(|row| row.correct);
             marks.fold((0, 0), |(right, all), mark| (right + usize::from(mark), all + 1))
         };
-        let responses = (0..protocol.response.keys.len()).map(|answer| protocol.kind.response(answer)).map(|response| {
-            let count = rows.iter().filter(|row| row.counts() && row.response.as_ref() == Some(&response)).count();
-            (response, count)
-        });
+        let responses =
+            (0..protocol.response.keys.len()).map(|answer| protocol.kind.response(answer)).map(|response| {
+                let count = rows.iter().filter(|row| row.counts() && row.response.as_ref() == Some(&response)).count();
+                (response, count)
+            });
         let times = answered.iter().filter_map(|row| row.rt_ms).collect_vec();
         Self {
             responses: responses.collect(),

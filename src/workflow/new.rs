@@ -28,7 +28,8 @@ pub struct Outcome {
 /// Makes the study in `options.folder`, which is relative to `within`.
 pub fn run(within: &Study, options: &Options) -> Result<Outcome> {
     let folder: PathBuf = within.root().join(&options.folder).components().collect();
-    let study = Study::open(folder.strip_prefix(".").ok().filter(|rest| rest.iter().next().is_some()).unwrap_or(&folder))?;
+    let study =
+        Study::open(folder.strip_prefix(".").ok().filter(|rest| rest.iter().next().is_some()).unwrap_or(&folder))?;
     study.create()?;
     let (mut written, mut kept) = (Vec::new(), Vec::new());
     for (name, text) in SHIPPED {
