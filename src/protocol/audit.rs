@@ -39,7 +39,8 @@ impl Design {
     /// Makes the first few plans and measures them.
     pub fn audit(&self) -> Result<Audit> {
         let plans: Vec<Plan> = (1..=4).map(|slot| self.plan(slot)).try_collect()?;
-        let tests = plans.iter().map(|plan| plan.trials.iter().filter(|trial| trial.phase == Phase::Test).collect_vec());
+        let tests =
+            plans.iter().map(|plan| plan.trials.iter().filter(|trial| trial.phase == Phase::Test).collect_vec());
         let tests = tests.collect_vec();
         let tested = &self.cast().tested;
         let appearances = tests.iter().flat_map(|trials| {
@@ -60,7 +61,11 @@ impl Design {
             imbalance(&|trial, side| self.set().stimuli()[trial.images[side]].expression == *first)
         });
         let clashes = |plan: &Plan| {
-            plan.trials.iter().tuple_windows().filter(|(a, b)| a.block == b.block && a.block > 0 && a.shares_identity(b)).count()
+            plan.trials
+                .iter()
+                .tuple_windows()
+                .filter(|(a, b)| a.block == b.block && a.block > 0 && a.shares_identity(b))
+                .count()
         };
         let practises_on_tested = self.protocol().design.practice > 0
             && self.cast().practice.iter().any(|person| tested.iter().any(|other| other.identity == person.identity));
@@ -96,7 +101,11 @@ impl Design {
         let protocol = self.protocol();
         let (timing, sequential) = (&protocol.timing, protocol.kind.is_sequential());
         let answer = TYPICAL_ANSWER_MS[usize::from(sequential)].min(timing.deadline_ms.unwrap_or(f64::INFINITY));
-        let faces = if sequential { timing.face_ms + timing.mask_ms + timing.gap_ms + answer.max(timing.face_ms) } else { answer };
+        let faces = if sequential {
+            timing.face_ms + timing.mask_ms + timing.gap_ms + answer.max(timing.face_ms)
+        } else {
+            answer
+        };
         let trials = (1..=protocol.design.sessions).map(|session| plan.session(session).len()).max().unwrap_or(0);
         let pages = READING_MS + BREAK_MS * (protocol.design.blocks - 1) as f64;
         let feedback = timing.feedback_ms * protocol.design.practice as f64;

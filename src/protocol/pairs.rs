@@ -20,7 +20,7 @@ impl Pairing {
     /// One of its four arrangements. Two in a row give each person both sides and both expressions.
     pub fn turned(self, turn: u128) -> Self {
         let [a, b] = self.people;
-        Self { people: if turn % 2 == 0 { [a, b] } else { [b, a] }, look: self.look ^ (turn / 2 % 2) as u8 }
+        Self { people: if turn.is_multiple_of(2) { [a, b] } else { [b, a] }, look: self.look ^ (turn / 2 % 2) as u8 }
     }
 }
 

@@ -20,8 +20,7 @@ use crate::protocol::Colour;
 use crate::session::Booth;
 use crate::{Error, Result};
 
-pub(super) const NO_DISPLAY_ADVICE: &str =
-    "Run this at the computer that has the screen, from its desktop. Without a screen, `facespace simulate` still works.";
+pub(super) const NO_DISPLAY_ADVICE: &str = "Run this at the computer that has the screen, from its desktop. Without a screen, `facespace simulate` still works.";
 
 /// The screen that the window is on.
 #[derive(Resource)]
@@ -98,8 +97,12 @@ fn explain(panic: &str) -> Error {
 }
 
 fn build(booth: Booth, background: Colour) -> App {
-    let windows =
-        WindowPlugin { primary_window: None, exit_condition: ExitCondition::DontExit, close_when_requested: false, ..default() };
+    let windows = WindowPlugin {
+        primary_window: None,
+        exit_condition: ExitCondition::DontExit,
+        close_when_requested: false,
+        ..default()
+    };
     let plugins = DefaultPlugins
         .set(windows)
         .set(RenderPlugin { synchronous_pipeline_compilation: true, ..default() })
@@ -114,7 +117,9 @@ fn build(booth: Booth, background: Colour) -> App {
         .insert_resource(WinitSettings { focused_mode: asleep, unfocused_mode: asleep })
         .configure_sets(Update, (Work::Listen, Work::Decide, Work::Show).chain().run_if(resource_exists::<Place>))
         .add_plugins((frames::plugin, input::plugin, move |app: &mut App| theme::install(app, background)))
-        .add_systems(PreStartup, move |monitors: Res<WinitMonitors>, commands: Commands| open(booth, &monitors, commands));
+        .add_systems(PreStartup, move |monitors: Res<WinitMonitors>, commands: Commands| {
+            open(booth, &monitors, commands)
+        });
     app
 }
 
@@ -128,7 +133,8 @@ fn open(booth: Booth, monitors: &WinitMonitors, mut commands: Commands) {
     let screen_px = [monitor.size().width, monitor.size().height];
     let ([width, height], selection) = (booth.windowed.unwrap_or(screen_px), MonitorSelection::Index(index));
     if width > screen_px[0] || height > screen_px[1] {
-        let problem = format!("a window of {width}x{height} doesn't fit on the {}x{} screen", screen_px[0], screen_px[1]);
+        let problem =
+            format!("a window of {width}x{height} doesn't fit on the {}x{} screen", screen_px[0], screen_px[1]);
         return fail(&mut commands, Error::new(problem, "Give --windowed a smaller size, or leave it out."));
     }
     let window = Window {

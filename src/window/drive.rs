@@ -67,7 +67,10 @@ pub(super) fn require_room(needed: [u32; 2], window: [u32; 2]) -> Result<()> {
         return Ok(());
     }
     Err(Error::new(
-        format!("the faces need {} x {} pixels, and the window has {} x {}", needed[0], needed[1], window[0], window[1]),
+        format!(
+            "the faces need {} x {} pixels, and the window has {} x {}",
+            needed[0], needed[1], window[0], window[1]
+        ),
         "Check the screen's width and distance, and the protocol's size in degrees, or use a larger window.",
     ))
 }
@@ -108,7 +111,9 @@ fn drive(
     camera.is_active = drew || matches!(session.screen(), Screen::Page(_));
     match refresh {
         // The frame that is about to be drawn waits for one refresh, and the next must be ready for the one after.
-        Some(refresh) if !keys.is_independent() => alarm.set(frame.acquired + (2 * refresh).saturating_sub(DRAWING_MARGIN)),
+        Some(refresh) if !keys.is_independent() => {
+            alarm.set(frame.acquired + (2 * refresh).saturating_sub(DRAWING_MARGIN))
+        }
         _ if drew => alarm.set(Instant::now()),
         _ => session.due().into_iter().for_each(|due| alarm.set(running.start + due)),
     }

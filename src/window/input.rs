@@ -39,7 +39,8 @@ impl KeyClock {
     #[cfg_attr(not(target_os = "linux"), expect(unused_variables))]
     fn time_of(&mut self, key: PhysicalKey) -> (Instant, RtMethod) {
         #[cfg(target_os = "linux")]
-        if let Some((raw, code)) = self.raw.as_mut().zip(winit::platform::scancode::PhysicalKeyExtScancode::to_scancode(key))
+        if let Some((raw, code)) =
+            self.raw.as_mut().zip(winit::platform::scancode::PhysicalKeyExtScancode::to_scancode(key))
             && let Some(at) = raw.time_of(code)
         {
             return (at.min(self.woke), RtMethod::X11Raw);
@@ -73,7 +74,9 @@ fn listen(
     };
     for RawWinitWindowEvent { event, .. } in events.read() {
         match event {
-            WindowEvent::KeyboardInput { event, is_synthetic: false, .. } if event.state.is_pressed() && !event.repeat => {
+            WindowEvent::KeyboardInput { event, is_synthetic: false, .. }
+                if event.state.is_pressed() && !event.repeat =>
+            {
                 let (at, timed) = clock.time_of(event.physical_key);
                 let text = event.text.as_deref().unwrap_or("").to_owned();
                 heard.0.push((Input::Press(Press { keys: meanings(event), text, timed }), at));
@@ -112,6 +115,9 @@ fn meanings(event: &KeyEvent) -> Vec<Key> {
     };
     // Keyboards for other scripts also carry the Latin letters, in their American places.
     let is_latin = matches!(typed, Some(Key::Char(character)) if character < '\u{250}');
-    let printed = place.strip_prefix("Digit").or(place.strip_prefix("Numpad")).or(place.strip_prefix("Key").filter(|_| !is_latin));
+    let printed = place
+        .strip_prefix("Digit")
+        .or(place.strip_prefix("Numpad"))
+        .or(place.strip_prefix("Key").filter(|_| !is_latin));
     typed.into_iter().chain(printed.and_then(|name| name.parse().ok()).map(Key::typing)).collect()
 }

@@ -14,7 +14,8 @@ pub(super) struct Clickable(pub Key);
 
 /// One column of text, with what can be done beneath it.
 pub(super) fn spawn_page(parent: &mut ChildSpawnerCommands, theme: &Theme, page: &Page, legend: &[Choice]) {
-    let column = Node { width: theme.px(COLUMN), flex_direction: FlexDirection::Column, row_gap: theme.px(16.0), ..default() };
+    let column =
+        Node { width: theme.px(COLUMN), flex_direction: FlexDirection::Column, row_gap: theme.px(16.0), ..default() };
     let apart = UiRect::top(theme.px(14.0));
     parent.spawn(column).with_children(|column| {
         if !page.heading.is_empty() {
@@ -36,7 +37,8 @@ pub(super) fn spawn_page(parent: &mut ChildSpawnerCommands, theme: &Theme, page:
             column.spawn(row).with_children(|row| spawn_legend(row, theme, legend));
         }
         let flex_direction = if page.choices.len() > 2 { FlexDirection::Column } else { FlexDirection::Row };
-        let choices = Node { flex_direction, margin: apart, row_gap: theme.px(8.0), column_gap: theme.px(44.0), ..default() };
+        let choices =
+            Node { flex_direction, margin: apart, row_gap: theme.px(8.0), column_gap: theme.px(44.0), ..default() };
         column.spawn(choices).with_children(|choices| {
             for choice in &page.choices {
                 let row = Node { align_items: AlignItems::Center, column_gap: theme.px(14.0), ..default() };

@@ -63,7 +63,8 @@ fn forward(connection: &RustConnection, presses: &Sender<(u32, Instant)>) {
     while let Ok(event) = connection.wait_for_event() {
         let arrived = Instant::now();
         let Event::XinputRawKeyPress(press) = event else { continue };
-        let ceiling = |&(stamp, at): &(u32, Instant)| at + Duration::from_millis(u64::from(press.time.wrapping_sub(stamp)) + 1);
+        let ceiling =
+            |&(stamp, at): &(u32, Instant)| at + Duration::from_millis(u64::from(press.time.wrapping_sub(stamp)) + 1);
         let at = earlier.iter().map(ceiling).fold(arrived, Instant::min);
         earlier.push_front((press.time, arrived));
         earlier.truncate(REMEMBERED);

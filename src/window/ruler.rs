@@ -44,20 +44,29 @@ fn draw(place: Res<Place>, theme: Res<Theme>, old: Query<Entity, With<Ruler>>, m
         geometry.distance_cm
     );
     let choice = |key, cap: &str, label: &str| Choice { key, cap: cap.to_owned(), label: label.to_owned() };
-    let page = Page::new(&text, vec![choice(Key::Space, "Space", "It fits: save"), choice(WRONG, "N", "It doesn't fit")]);
+    let page =
+        Page::new(&text, vec![choice(Key::Space, "Space", "It fits: save"), choice(WRONG, "N", "It doesn't fit")]);
     let root = Node { flex_direction: FlexDirection::Column, row_gap: theme.px(36.0), ..whole_window() };
     let fixed = |width, height| Node { width, height, flex_shrink: 0.0, ..default() };
     commands.spawn((Ruler, root)).with_children(|root| {
         let scale = Node { border: UiRect::top(px(1)), ..fixed(cm(RULER_CM as f32), theme.px(44.0)) };
         root.spawn((scale, BorderColor::all(theme.ink))).with_children(|scale| {
             for mark in 0..=RULER_CM {
-                let at = Node { position_type: PositionType::Absolute, left: cm(mark as f32), ..fixed(px(1), theme.px(16.0)) };
+                let at = Node {
+                    position_type: PositionType::Absolute,
+                    left: cm(mark as f32),
+                    ..fixed(px(1), theme.px(16.0))
+                };
                 let below = Node { position_type: PositionType::Absolute, top: theme.px(18.0), ..default() };
                 let number = (below, theme.text(&mark.to_string(), 14.0, theme.ink), TextLayout::no_wrap());
-                scale.spawn((Node { justify_content: JustifyContent::Center, ..at }, BackgroundColor(theme.ink), children![number]));
+                scale.spawn((
+                    Node { justify_content: JustifyContent::Center, ..at },
+                    BackgroundColor(theme.ink),
+                    children![number],
+                ));
             }
         });
-        let (border, border_radius) = (UiRect::all(px(1)), BorderRadius::all(cm(0.318)));
+        let (border, border_radius) = (UiRect::all(px(1)), BorderRadius::all(cm(0.3)));
         let card = Node { border, border_radius, ..fixed(cm(CARD_CM[0]), cm(CARD_CM[1])) };
         root.spawn((card, BorderColor::all(theme.ink), BackgroundColor(theme.panel)));
         spawn_page(root, &theme, &page, &[]);

@@ -36,8 +36,9 @@ struct Content;
 #[derive(Component)]
 struct Legend;
 
+/// Laid out again only if the window's size changes.
 #[derive(Component)]
-struct Banner;
+struct Fixture;
 
 pub(super) fn plugin(app: &mut App) {
     let systems = (lay_out.run_if(resource_changed::<Theme>), show, point).chain();
@@ -65,14 +66,20 @@ fn upload(mut running: ResMut<Running>, place: Res<Place>, mut assets: ResMut<As
     let textures: Vec<Image> = used.par_iter().map(|&image| texture(&images.images[image])).collect();
     let faces = used.into_iter().zip(textures.into_iter().map(|texture| assets.add(texture))).collect();
     let mask = (protocol.timing.mask_ms > 0.0).then(|| assets.add(texture(&scrambled_face(&script.design, &images))));
-    commands.insert_resource(Pictures { faces, mask, face_px, extent_px, cross_px: geometry.pixels(CROSS_DEG, screen) });
+    commands.insert_resource(Pictures {
+        faces,
+        mask,
+        face_px,
+        extent_px,
+        cross_px: geometry.pixels(CROSS_DEG, screen),
+    });
 }
 
 fn lay_out(
     running: Res<Running>,
     theme: Res<Theme>,
     pictures: Res<Pictures>,
-    old: Query<Entity, Or<(With<Legend>, With<Banner>)>>,
+    old: Query<Entity, With<Fixture>>,
     mut commands: Commands,
 ) {
     old.iter().for_each(|entity| commands.entity(entity).despawn());
@@ -80,12 +87,12 @@ fn lay_out(
     let below_faces = (theme.window_px.y + pictures.face_px[1]) as f32 / 2.0 + theme.scaled(24.0);
     let top = (theme.window_px.y as f32 - theme.scaled(150.0)).max(below_faces).round();
     commands
-        .spawn((Legend, across(top), Visibility::Hidden))
+        .spawn((Fixture, Legend, across(top), Visibility::Hidden))
         .with_children(|row| spawn_legend(row, &theme, &running.session.script().legend()));
     if let Some(banner) = &running.banner {
         let strip = Node { padding: UiRect::all(theme.px(3.0)), ..across(0.0) };
         let text = theme.text(banner, 15.0, Color::BLACK);
-        commands.spawn((Banner, strip, BackgroundColor(Color::srgb_u8(0xd9, 0xa4, 0x41)), children![text]));
+        commands.spawn((Fixture, strip, BackgroundColor(Color::srgb_u8(0xd9, 0xa4, 0x41)), children![text]));
     }
 }
 
@@ -118,18 +125,25 @@ fn show(
                     content.spawn((theme.centred(size, 0), BackgroundColor(theme.ink)));
                 }
             }
-            Screen::Face(image) => drop(content.spawn(picture(&pictures.faces[image], 0))),
-            Screen::Mask => pictures.mask.iter().for_each(|mask| drop(content.spawn(picture(mask, 0)))),
+            Screen::Face(image) => _ = content.spawn(picture(&pictures.faces[image], 0)),
+            Screen::Mask => _ = pictures.mask.as_ref().map(|mask| content.spawn(picture(mask, 0))),
             Screen::Pair([left, right]) => {
                 let apart = (pictures.extent_px[0] - pictures.face_px[0]) as i32;
                 content.spawn(picture(&pictures.faces[left], -apart / 2));
                 content.spawn(picture(&pictures.faces[right], apart - apart / 2));
             }
-            Screen::Feedback(text) => drop(content.spawn(theme.text(text, 26.0, theme.ink))),
+            Screen::Feedback(text) => _ = content.spawn(theme.text(text, 26.0, theme.ink)),
         }
         if script.design.protocol().display.photodiode {
             let (side, edge) = (theme.px(56.0), px(0));
-            let patch = Node { position_type: PositionType::Absolute, left: edge, bottom: edge, width: side, height: side, ..default() };
+            let patch = Node {
+                position_type: PositionType::Absolute,
+                left: edge,
+                bottom: edge,
+                width: side,
+                height: side,
+                ..default()
+            };
             let is_lit = matches!(screen, Screen::Face(_) | Screen::Pair(_));
             content.spawn((patch, BackgroundColor(if is_lit { Color::WHITE } else { Color::BLACK })));
         }
@@ -144,7 +158,8 @@ fn point(
     mut cursor: Single<&mut CursorOptions>,
 ) {
     let session = &running.session;
-    let is_useful = matches!(session.screen(), Screen::Page(_)) || session.script().design.protocol().response.mouse == Some(true);
+    let is_useful =
+        matches!(session.screen(), Screen::Page(_)) || session.script().design.protocol().response.mouse == Some(true);
     let moved = moves.read().filter(|moved| moved.delta.is_some_and(|delta| delta != Vec2::ZERO)).count() > 0;
     let visible = is_useful && (moved || cursor.visible && keys.get_just_pressed().len() == 0);
     if cursor.visible != visible {

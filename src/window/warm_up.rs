@@ -49,13 +49,20 @@ pub(super) fn plugin(app: &mut App) {
     app.add_systems(Update, systems.run_if(resource_exists::<WarmUp>).in_set(Work::Decide));
 }
 
-fn rehearse(mut warm_up: ResMut<WarmUp>, theme: Res<Theme>, old: Query<Entity, With<Rehearsal>>, mut commands: Commands) {
+fn rehearse(
+    mut warm_up: ResMut<WarmUp>,
+    theme: Res<Theme>,
+    old: Query<Entity, With<Rehearsal>>,
+    mut commands: Commands,
+) {
     warm_up.acquired.clear();
     old.iter().for_each(|entity| commands.entity(entity).despawn());
     for page in &warm_up.pages {
         let opening = [&page.heading, &page.body].into_iter().flat_map(|text| text.lines()).next().unwrap_or("");
         let root = (Rehearsal(opening.chars().take(40).collect()), Node { height: Val::Auto, ..whole_window() });
-        commands.spawn((root, Visibility::Hidden)).with_children(|root| spawn_page(root, &theme, page, &warm_up.legend));
+        commands
+            .spawn((root, Visibility::Hidden))
+            .with_children(|root| spawn_page(root, &theme, page, &warm_up.legend));
     }
 }
 
@@ -120,7 +127,11 @@ fn require_glyphs(texts: &Query<(&Text, &ComputedTextBlock)>) -> Result<()> {
     let missing = missing.chars().filter(|character| !character.is_whitespace()).unique().take(12).collect_vec();
     let Some(&first) = missing.first() else { return Ok(()) };
     Err(Error::new(
-        format!("no font on this computer has these characters of the protocol: {} (U+{:04X})", missing.iter().join(" "), u32::from(first)),
+        format!(
+            "no font on this computer has these characters of the protocol: {} (U+{:04X})",
+            missing.iter().join(" "),
+            u32::from(first)
+        ),
         "Install a font for that language, such as one of the Noto family, or change the wording.",
     ))
 }

@@ -40,8 +40,10 @@ impl ScreenOptions {
         let screens = Calibrations::load()?.screen;
         let monitor = self.monitor.map(usize::from).or(screens.last().map(|screen| screen.monitor)).unwrap_or(1);
         let stored = screens.iter().find(|screen| screen.monitor == monitor);
-        let lengths = self.screen_width_cm.zip(self.distance_cm).or(stored.map(|screen| (screen.width_cm, screen.distance_cm)));
-        let geometry = lengths.map(|(screen_width_cm, distance_cm)| Geometry { screen_width_cm, distance_cm }.checked());
+        let lengths =
+            self.screen_width_cm.zip(self.distance_cm).or(stored.map(|screen| (screen.width_cm, screen.distance_cm)));
+        let geometry =
+            lengths.map(|(screen_width_cm, distance_cm)| Geometry { screen_width_cm, distance_cm }.checked());
         Ok(Booth { monitor, windowed: self.windowed, calibration: geometry.transpose()? })
     }
 }
@@ -119,7 +121,11 @@ pub fn run(options: &Options) -> Result<Outcome> {
     }
     let (mut stored, path) = (Calibrations::load()?, Calibrations::path()?);
     stored.screen.retain(|screen| screen.monitor != booth.monitor);
-    stored.screen.push(Screen { monitor: booth.monitor, width_cm: geometry.screen_width_cm, distance_cm: geometry.distance_cm });
+    stored.screen.push(Screen {
+        monitor: booth.monitor,
+        width_cm: geometry.screen_width_cm,
+        distance_cm: geometry.distance_cm,
+    });
     write_atomic(&path, toml::to_string(&stored).expect("a calibration is plain data").as_bytes())?;
     Ok(Outcome { booth, path })
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::calibrate::ScreenOptions;
-use super::run::{require_unchanged, window};
+use super::run::{has_display, require_unchanged, window};
 use crate::Result;
 use crate::log::{Display, FrozenDesign, Tally, read_runs};
 use crate::protocol::{Audit, Design, Protocol};
@@ -77,7 +77,7 @@ pub fn run(study: &Study, options: &Options) -> Result<Outcome> {
     let tasks: Vec<_> = protocols.into_iter().map(|(task, protocol)| (task, check(protocol))).collect();
     let booth = options.screen.booth()?;
     let mut screen = Screen::NotMeasured;
-    if !options.no_display && window::require_display().is_ok() {
+    if !options.no_display && has_display() {
         let (mut pages, mut legend) = (Vec::new(), Vec::new());
         for Checked { design, .. } in tasks.iter().filter_map(|(_, checked)| checked.as_ref().ok()) {
             let (design, plan, tally) = (design.clone(), design.plan(1)?, Tally::default());
@@ -85,7 +85,8 @@ pub fn run(study: &Study, options: &Options) -> Result<Outcome> {
             pages.extend(script.pages());
             legend = script.legend();
         }
-        screen = window::survey(booth, pages, legend).map_or_else(Screen::Unusable, |(display, frames)| Screen::Measured(display, frames));
+        screen = window::survey(booth, pages, legend)
+            .map_or_else(Screen::Unusable, |(display, frames)| Screen::Measured(display, frames));
     }
     Ok(Outcome { set, image_px, tasks, booth, screen })
 }
@@ -94,7 +95,9 @@ fn protocols(study: &Study, options: &Options) -> Result<Vec<(Task, Result<Proto
     if let Some(task) = &options.task {
         return Ok(vec![(task.clone(), Ok(Protocol::load(study, task)?))]);
     }
-    let all = Protocol::tasks(study)?.into_iter().filter_map(|task| Some((task.clone(), Protocol::find(study, &task).transpose()?)));
+    let all = Protocol::tasks(study)?
+        .into_iter()
+        .filter_map(|task| Some((task.clone(), Protocol::find(study, &task).transpose()?)));
     let collected = study.tasks(&[Origin::Real])?;
     let is_own = |task: &Task| collected.contains(task) || study.protocols_dir().join(format!("{task}.toml")).exists();
     let (own, mut shipped): (Vec<_>, Vec<_>) = all.partition(|(task, _)| is_own(task));

@@ -20,7 +20,9 @@ pub(super) fn check(study: &Study, options: &Options, console: &Console) -> Resu
     let (set, [width, height]) = (&outcome.set, outcome.image_px);
     let (images, identities) = (set.stimuli().len(), set.identities().len());
     let synthetic = if set.is_synthetic() { "synthetic " } else { "" };
-    console.say(format!("Stimuli: {images} readable {synthetic}images of {identities} identities, {width} x {height} pixels."));
+    console.say(format!(
+        "Stimuli: {images} readable {synthetic}images of {identities} identities, {width} x {height} pixels."
+    ));
     let mut unusable = Vec::new();
     for (task, checked) in &outcome.tasks {
         console.say("");
@@ -39,7 +41,9 @@ pub(super) fn check(study: &Study, options: &Options, console: &Console) -> Resu
     console.say("");
     match &outcome.screen {
         Screen::NotMeasured if options.no_display => console.say("Display: not measured."),
-        Screen::NotMeasured => console.say("Display: none here to measure. Run check again on the computer that tests participants."),
+        Screen::NotMeasured => {
+            console.say("Display: none here to measure. Run check again on the computer that tests participants.")
+        }
         Screen::Measured(display, intervals) => describe_display(display, intervals, outcome.booth.monitor, console),
         Screen::Unusable(error) => {
             console.error(error);
@@ -47,7 +51,10 @@ pub(super) fn check(study: &Study, options: &Options, console: &Console) -> Resu
         }
     }
     if !unusable.is_empty() {
-        return Err(Error::new(format!("not ready: {}", unusable.join(", ")), "Correct what is named above, and check again."));
+        return Err(Error::new(
+            format!("not ready: {}", unusable.join(", ")),
+            "Correct what is named above, and check again.",
+        ));
     }
     if outcome.booth.calibration.is_none() {
         console.warn("this computer is not calibrated, so it can run only pilots.");
@@ -66,11 +73,20 @@ fn describe(Checked { design, audit, is_frozen }: &Checked, outcome: &Outcome, c
     line("Faces", format!("{} identities{}", design.cast().tested.len(), expressions.unwrap_or_default()));
     let (all, different, same) = (design.test_trials(), design.different_trials(), design.same_trials());
     line("Trials", format!("{all} test trials: {different} of different people, {same} of the same person"));
-    line("", format!("and {} catch, {} repeats, and {} practice before each session", counts.catch, counts.repeats, counts.practice));
+    line(
+        "",
+        format!(
+            "and {} catch, {} repeats, and {} practice before each session",
+            counts.catch, counts.repeats, counts.practice
+        ),
+    );
     let (pairs, judged) = (design.pair_count(), audit.pairs_judged);
     let coverage = match different as f64 / pairs.max(1) as f64 {
         _ if judged < pairs => {
-            format!("{judged} of {pairs} for each participant; every {} slots in a row cover them all", pairs.div_ceil(judged.max(1)))
+            format!(
+                "{judged} of {pairs} for each participant; every {} slots in a row cover them all",
+                pairs.div_ceil(judged.max(1))
+            )
         }
         1.0 => format!("all {pairs}, once for each participant"),
         times => format!("all {pairs}, {times:.1} times on average for each participant"),
@@ -78,9 +94,18 @@ fn describe(Checked { design, audit, is_frozen }: &Checked, outcome: &Outcome, c
     line("Pairs", coverage);
     line("Balance", format!("each identity is in {} to {} test trials", audit.appearances.0, audit.appearances.1));
     let side = if protocol.kind.is_sequential() { "order" } else { "side" };
-    line("", format!("its {side} is even to within {} trials, and its expression to within {}", audit.side_imbalance, audit.expression_imbalance));
+    line(
+        "",
+        format!(
+            "its {side} is even to within {} trials, and its expression to within {}",
+            audit.side_imbalance, audit.expression_imbalance
+        ),
+    );
     let sessions = if counts.sessions == 1 { "1 session".to_owned() } else { format!("{} sessions", counts.sessions) };
-    line("Length", format!("{sessions} of about {:.0} minutes, in {} blocks", audit.session_minutes.max(1.0), counts.blocks));
+    line(
+        "Length",
+        format!("{sessions} of about {:.0} minutes, in {} blocks", audit.session_minutes.max(1.0), counts.blocks),
+    );
 
     let display = if let Screen::Measured(display, _) = &outcome.screen { Some(display) } else { None };
     let screen_px = display.map_or(1920, |display| display.screen_px[0]);
@@ -91,12 +116,25 @@ fn describe(Checked { design, audit, is_frozen }: &Checked, outcome: &Outcome, c
         (Some(_), None) => ", if the screen is 53.1 cm wide and 57 cm away",
         (None, None) => ", if the screen is 1920 pixels and 53.1 cm wide, and 57 cm away",
     };
-    line("Size", format!("within {} x {} degrees: {width} x {height} pixels{assumed}", appearance.width_deg, appearance.height_deg));
+    line(
+        "Size",
+        format!(
+            "within {} x {} degrees: {width} x {height} pixels{assumed}",
+            appearance.width_deg, appearance.height_deg
+        ),
+    );
     if let Some(hz) = display.and_then(|display| display.refresh_hz) {
-        let timed = [("cross", timing.fixation_ms), ("face", timing.face_ms), ("mask", timing.mask_ms), ("gap", timing.gap_ms)];
-        let used = timed.into_iter().take(if protocol.kind.is_sequential() { 4 } else { 1 }).filter(|(_, length)| *length > 0.0);
+        let timed =
+            [("cross", timing.fixation_ms), ("face", timing.face_ms), ("mask", timing.mask_ms), ("gap", timing.gap_ms)];
+        let used = timed
+            .into_iter()
+            .take(if protocol.kind.is_sequential() { 4 } else { 1 })
+            .filter(|(_, length)| *length > 0.0);
         let frames = used.map(|(name, length)| (name, frames_for(length, hz)));
-        line("Frames", frames.map(|(name, count)| format!("{name} {count} ({:.1} ms)", count as f64 * 1000.0 / hz)).join(", "));
+        line(
+            "Frames",
+            frames.map(|(name, count)| format!("{name} {count} ({:.1} ms)", count as f64 * 1000.0 / hz)).join(", "),
+        );
     }
     if *is_frozen {
         line("Data", "real data exist, and the design is the one that they were collected with".to_owned());
@@ -113,21 +151,34 @@ fn cautions(Checked { design, audit, .. }: &Checked) -> Vec<String> {
     });
     let others = [
         (audit.clashes > 0, format!("{} trials share an identity with the trial before.", audit.clashes)),
-        (audit.repeats_photos, "some same-person trials show one photo twice, so they can be answered by matching pictures.".into()),
+        (
+            audit.repeats_photos,
+            "some same-person trials show one photo twice, so they can be answered by matching pictures.".into(),
+        ),
         (audit.practises_on_tested, "practice shows tested faces, because the set has too few others.".into()),
         (audit.session_minutes > 75.0, "a session is long. Raise design.sessions, or lower design.trials.".into()),
-        (design.protocol().has_shipped_consent(), "text.consent is facespace's general one. Put in the text that your ethics board approved.".into()),
+        (
+            design.protocol().has_shipped_consent(),
+            "text.consent is facespace's general one. Put in the text that your ethics board approved.".into(),
+        ),
     ];
     mixed.chain(others.into_iter().filter_map(|(applies, caution)| applies.then_some(caution))).collect()
 }
 
 fn describe_display(display: &Display, intervals: &[Duration], monitor: usize, console: &Console) {
     let [width, height] = display.screen_px;
-    console.say(format!("Display: monitor {monitor} ({}), {width} x {height} pixels; {}.", display.monitor, display.graphics));
+    console.say(format!(
+        "Display: monitor {monitor} ({}), {width} x {height} pixels; {}.",
+        display.monitor, display.graphics
+    ));
     let times = intervals.iter().map(|interval| interval.as_secs_f64() * 1000.0).collect_vec();
     if let Some((median, variance)) = quantile(&times, 0.5).zip(variance(&times)) {
         let late = times.iter().filter(|&&time| time > 1.5 * median).count();
-        console.say(format!("  {} frames, {median:.2} ms apart (SD {:.2} ms); {late} came late.", times.len(), variance.sqrt()));
+        console.say(format!(
+            "  {} frames, {median:.2} ms apart (SD {:.2} ms); {late} came late.",
+            times.len(),
+            variance.sqrt()
+        ));
     }
     match display.refresh_hz {
         Some(hz) => console.say(format!("  Durations are counted in frames, at a measured {hz:.2} Hz.")),

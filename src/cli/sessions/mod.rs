@@ -3,11 +3,13 @@
 mod audit;
 mod sitting;
 
+pub(super) use sitting::run_session;
+
 use super::Console;
-use crate::{Error, Result};
 use crate::stimuli::StimulusSet;
 use crate::study::Study;
 use crate::workflow::{calibrate, check, new, run, simulate};
+use crate::{Error, Result};
 
 #[derive(Debug, clap::Subcommand)]
 pub(super) enum Command {
@@ -15,7 +17,9 @@ pub(super) enum Command {
     #[command(after_help = "Example:\n  facespace new my-study")]
     New(new::Options),
     /// Store this computer's screen width and viewing distance, so that faces have their true size
-    #[command(after_help = "Examples:\n  facespace calibrate\n  facespace calibrate --screen-width-cm 53.1 --distance-cm 57")]
+    #[command(
+        after_help = "Examples:\n  facespace calibrate\n  facespace calibrate --screen-width-cm 53.1 --distance-cm 57"
+    )]
     Calibrate(calibrate::Options),
     /// Audit the stimuli, protocols, plans and display before anyone is tested
     #[command(after_help = "Example:\n  facespace check similarity")]
@@ -35,7 +39,7 @@ impl Command {
             Self::New(options) => new_study(study, &options, console),
             Self::Calibrate(options) => calibrate_screen(options, console),
             Self::Check(options) => audit::check(study, &options, console),
-            Self::Run(options) => sitting::run(study, &options, console),
+            Self::Run(options) => run_session(study, &options, console),
             Self::Simulate(options) => simulate_task(study, &options, console),
         }
     }

@@ -9,7 +9,7 @@ use crate::session::{Count, Ending, Summary};
 use crate::study::{Origin, Study};
 use crate::workflow::run::{self, Appointment, Options, Outcome};
 
-pub(super) fn run(study: &Study, options: &Options, console: &Console) -> Result<()> {
+pub(in crate::cli) fn run_session(study: &Study, options: &Options, console: &Console) -> Result<()> {
     let appointment = run::prepare(study, options)?;
     let asks = console.is_interactive();
     if !asks || !appointment.look_alikes.is_empty() && !console.confirm(query(&appointment), false)? {
@@ -47,7 +47,8 @@ fn announce(appointment: &Appointment, console: &Console) {
         (true, _) => "new on this computer",
         (false, _) => "returning participant",
     };
-    let trials = if done == 0 { format!("{planned} trials") } else { format!("resuming after {done} of {planned} trials") };
+    let trials =
+        if done == 0 { format!("{planned} trials") } else { format!("resuming after {done} of {planned} trials") };
     console.say(format!(
         "{}, participant {id}: {who}, session {} of {sessions} (slot {}, {trials}).",
         protocol.task(),
@@ -71,7 +72,10 @@ fn announce(appointment: &Appointment, console: &Console) {
     }
     if script.is_first_visit && !appointment.same_slot.is_empty() {
         let others = appointment.same_slot.join(" and ");
-        console.warn(format!("slot {} is also that of {others}, so they get the same plan; --slot gives another.", script.plan.slot));
+        console.warn(format!(
+            "slot {} is also that of {others}, so they get the same plan; --slot gives another.",
+            script.plan.slot
+        ));
     }
 }
 
@@ -88,8 +92,11 @@ fn report(outcome: &Outcome, console: &Console) {
     let line = |name: &str, text: String| console.say(format!("  {name:18}{text}"));
     line("Answers", responses.iter().map(|(response, count)| format!("{response}: {count}")).join(", "));
     let summary = &outcome.summary;
-    let marked: [(&str, Count); 3] =
-        [("Same person", summary.same_correct), ("Different people", summary.different_correct), ("Catch trials", summary.catch)];
+    let marked: [(&str, Count); 3] = [
+        ("Same person", summary.same_correct),
+        ("Different people", summary.different_correct),
+        ("Catch trials", summary.catch),
+    ];
     for (name, (right, all)) in marked.into_iter().filter(|(_, (_, all))| *all > 0) {
         line(name, format!("{right} of {all} right"));
     }

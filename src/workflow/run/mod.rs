@@ -96,6 +96,11 @@ pub fn run(study: &Study, options: &Options) -> Result<Outcome> {
     appointment.present()
 }
 
+/// Whether this computer, and this build, can open a window.
+pub fn has_display() -> bool {
+    window::require_display().is_ok()
+}
+
 /// Works out what the participant is due for, and refuses whatever would spoil the data.
 pub fn prepare(study: &Study, options: &Options) -> Result<Appointment> {
     let (task, id) = (&options.task, participant::checked_id(&options.participant)?);
@@ -119,9 +124,14 @@ pub fn prepare(study: &Study, options: &Options) -> Result<Appointment> {
     let is_first_visit = runs.iter().all(|run| run.sidecar.participant != id);
     let tally = Tally::of(&runs, &id, session);
     let others = runs.iter().map(|run| &run.sidecar).filter(|other| other.participant != id && !options.pilot);
-    let same_slot = others.filter(|other| other.slot == plan.slot).map(|other| other.participant.clone()).dedup().collect();
+    let same_slot =
+        others.filter(|other| other.slot == plan.slot).map(|other| other.participant.clone()).dedup().collect();
     let known = if options.pilot { Vec::new() } else { participants_by_task(study)? };
-    let other_tasks = known.iter().filter(|(other, known)| *known == id && other != task).map(|(other, _)| other.clone()).collect_vec();
+    let other_tasks = known
+        .iter()
+        .filter(|(other, known)| *known == id && other != task)
+        .map(|(other, _)| other.clone())
+        .collect_vec();
     let is_new = is_first_visit && other_tasks.is_empty() && !options.new_participant;
     let alike = known.into_iter().map(|(_, known)| known).filter(|known| is_new && participant::look_alike(known, &id));
     let look_alikes = alike.unique().collect();
@@ -159,7 +169,10 @@ fn require_same_plan(run: &Run, script: &Script) -> Result<()> {
     let Some(row) = shown.find(|row| planned(row.trial) != Some([&row.image_a, &row.image_b])) else { return Ok(()) };
     Err(Error::new(
         format!("trial {} in {} is not the one in this participant's plan", row.trial, run.path.display()),
-        format!("Finish this session with the log as it was written, and with facespace {}.", run.sidecar.program_version),
+        format!(
+            "Finish this session with the log as it was written, and with facespace {}.",
+            run.sidecar.program_version
+        ),
     ))
 }
 
@@ -176,7 +189,11 @@ impl Appointment {
     pub fn require_distinct_id(&self) -> Result<()> {
         let Some(first) = self.look_alikes.first() else { return Ok(()) };
         Err(Error::new(
-            format!("the new id {} looks like {}, already in this study", self.script.participant, self.look_alikes.join(" and ")),
+            format!(
+                "the new id {} looks like {}, already in this study",
+                self.script.participant,
+                self.look_alikes.join(" and ")
+            ),
             format!("For the same person, give --participant {first}. For someone else, add --new-participant."),
         ))
     }
@@ -192,7 +209,10 @@ impl Appointment {
         let (study, origin, booth, folder) = (self.study.clone(), self.origin, self.booth, self.store.folder.clone());
         if booth.calibration.is_none() && origin == Origin::Real {
             return Err(Error::new(
-                format!("monitor {} of this computer is not calibrated, so the faces' size would be unknown", booth.monitor),
+                format!(
+                    "monitor {} of this computer is not calibrated, so the faces' size would be unknown",
+                    booth.monitor
+                ),
                 "Run `facespace calibrate` once, or give --screen-width-cm and --distance-cm. A --pilot needs neither.",
             ));
         }

@@ -28,8 +28,8 @@ fn split_number(id: &str) -> (&str, Option<u64>) {
 /// Whether two ids differ only as one person's would in two people's typing: 007, 7, P07 and p-7.
 pub(super) fn look_alike(a: &str, b: &str) -> bool {
     let [(a_prefix, a_number), (b_prefix, b_number)] = [a, b].map(split_number);
-    let [a_letters, b_letters] =
-        [a_prefix, b_prefix].map(|prefix| prefix.to_lowercase().replace(|character: char| !character.is_alphanumeric(), ""));
+    let [a_letters, b_letters] = [a_prefix, b_prefix]
+        .map(|prefix| prefix.to_lowercase().replace(|character: char| !character.is_alphanumeric(), ""));
     let only_a_number = a_number.is_some() && (a_letters.is_empty() || b_letters.is_empty());
     a != b && a_number == b_number && (a_letters == b_letters || only_a_number)
 }
@@ -55,13 +55,16 @@ pub(super) fn slot(id: &str, options: &Options, runs: &[Run]) -> Result<u64> {
 pub(super) fn session(id: &str, options: &Options, runs: &[Run], sessions: usize) -> Result<usize> {
     let own = runs.iter().map(|run| &run.sidecar).filter(|sidecar| sidecar.participant == id);
     let begun = own.unique_by(|sidecar| sidecar.session);
-    let begun = begun.map(|own| (own.session, Tally::of(runs, id, own.session).done() >= own.planned_trials)).collect_vec();
+    let begun =
+        begun.map(|own| (own.session, Tally::of(runs, id, own.session).done() >= own.planned_trials)).collect_vec();
     let after_the_last = begun.last().map_or(1, |(session, _)| session + 1);
     // After a later session was begun, a part-done earlier one is likelier a stale copy from another booth.
     let unfinished = begun.last().filter(|(_, is_finished)| !is_finished).map(|&(session, _)| session);
     let (task, undone) = (&options.task, (1..=sessions).find(|&session| !begun.contains(&(session, true))));
     let advice = match undone {
-        Some(session) => format!("Their session {session} is not complete on this computer; --session {session} runs it."),
+        Some(session) => {
+            format!("Their session {session} is not complete on this computer; --session {session} runs it.")
+        }
         None => "Their data are unchanged. If this is someone else, give them an id of their own.".to_owned(),
     };
     match options.session {
