@@ -13,13 +13,36 @@ static LINEAR: LazyLock<[f32; 256]> =
 /// L\* (0 to 100), a\* and b\*. A grey has exactly no a\* or b\*.
 #[inline]
 pub fn to_lab(rgb: [u8; 3]) -> [f32; 3] {
-    let linear = &*LINEAR;
-    let [r, g, b] = rgb.map(|level| linear[usize::from(level)]);
-    // XYZ over the white point, as departures from green: each row of the matrix sums to 1.
-    let (r, b) = (r - g, b - g);
-    let x = compress(g + 0.433_95 * r + 0.189_843 * b);
-    let y = compress(g + 0.212_673 * r + 0.072_175 * b);
-    let z = compress(g + 0.017_757 * r + 0.872_776 * b);
+    opponents(xyz(rgb, &LINEAR).map(compress))
+}
+
+/// [`to_lab`] for many pixels, as a list for each channel. Several times quicker, since the cube roots vectorise.
+pub fn to_lab_planes(pixels: impl Iterator<Item = [u8; 3]>) -> [Vec<f32>; 3] {
+    let (linear, room) = (&*LINEAR, pixels.size_hint().1.unwrap_or(0));
+    let mut planes = [(); 3].map(|()| Vec::with_capacity(room));
+    pixels.for_each(|rgb| planes.iter_mut().zip(xyz(rgb, linear)).for_each(|(plane, value)| plane.push(value)));
+    pulp::Arch::new().dispatch(
+        #[inline(always)]
+        || {
+            let [first, second, third] = &mut planes;
+            for ((x, y), z) in first.iter_mut().zip(second).zip(third) {
+                [*x, *y, *z] = opponents([compress(*x), compress(*y), compress(*z)]);
+            }
+        },
+    );
+    planes
+}
+
+/// XYZ over the white point, as departures from green: each row of the matrix sums to 1.
+#[inline(always)]
+fn xyz([r, g, b]: [u8; 3], linear: &[f32; 256]) -> [f32; 3] {
+    let g = linear[usize::from(g)];
+    let (r, b) = (linear[usize::from(r)] - g, linear[usize::from(b)] - g);
+    [g + 0.433_95 * r + 0.189_843 * b, g + 0.212_673 * r + 0.072_175 * b, g + 0.017_757 * r + 0.872_776 * b]
+}
+
+#[inline(always)]
+fn opponents([x, y, z]: [f32; 3]) -> [f32; 3] {
     [116.0 * y - 16.0, 500.0 * (x - y), 200.0 * (y - z)]
 }
 
@@ -51,7 +74,7 @@ pub(super) fn luma(pixel: &[u8]) -> f32 {
     0.299 * f32::from(pixel[0]) + 0.587 * f32::from(pixel[1]) + 0.114 * f32::from(pixel[2])
 }
 
-#[inline]
+#[inline(always)]
 fn compress(t: f32) -> f32 {
     // A third of the exponent is within 4% of the cube root, and each of Halley's steps cubes the error.
     let mut root = f32::from_bits(t.to_bits() / 3 + 0x2a51_4067);

@@ -4,7 +4,7 @@ use image::{Rgba, RgbaImage, imageops};
 use itertools::Itertools;
 use rayon::prelude::*;
 
-use super::colour::{encode, from_lab, linear_from_lab, to_lab};
+use super::colour::{encode, from_lab, linear_from_lab, to_lab, to_lab_planes};
 use super::manifest::Manifest;
 use super::recipe::{Matching, Recipe};
 use super::set::Images;
@@ -84,8 +84,7 @@ fn shown(image: &mut RgbaImage) -> impl Iterator<Item = &mut [u8; 4]> {
 }
 
 fn channels(image: &mut RgbaImage) -> Channels {
-    let lab: Vec<[f32; 3]> = shown(image).map(|pixel| to_lab([pixel[0], pixel[1], pixel[2]])).collect();
-    [0, 1, 2].map(|channel| lab.iter().map(|pixel| pixel[channel]).collect())
+    to_lab_planes(shown(image).map(|&mut [r, g, b, _]| [r, g, b]))
 }
 
 /// Averages a summary of each channel over the pool, then imposes the average on every image.

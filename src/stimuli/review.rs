@@ -19,7 +19,7 @@ const CELLS: usize = 20;
 /// Thumbnails this close (root mean square, in grey levels) come from one shot.
 const SAME_SHOT: f32 = 1.2;
 /// A face's fine pattern correlates less than this share of the usual with the set's when its eyes are misplaced.
-const UNLIKE: f64 = 0.35;
+const UNLIKE: f64 = 0.22;
 const MUCH_CLIPPING: f64 = 0.05;
 
 /// Whether part of the mask lies beyond the photo's edge.

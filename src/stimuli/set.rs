@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::fs;
 use std::path::PathBuf;
 
-use image::RgbaImage;
+use image::{DynamicImage, RgbaImage};
 use rayon::prelude::*;
 
 use super::manifest::{Manifest, TABLE, same_column};
@@ -12,6 +12,8 @@ use super::photo::PhotoFile;
 use super::record::Record;
 use crate::study::Study;
 use crate::{Error, IoContext, Result};
+
+const ADVICE: &str = "Restore the files, or prepare the stimuli again (`--recipe as-is` gives pictures one size).";
 
 /// One image of one person.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -25,6 +27,13 @@ pub struct Stimulus {
     /// The file.
     pub path: PathBuf,
     attributes: Vec<String>,
+}
+
+impl Stimulus {
+    fn decode(&self) -> std::result::Result<RgbaImage, String> {
+        let image = PhotoFile::open(&self.path).and_then(PhotoFile::decode);
+        image.map(DynamicImage::into_rgba8).map_err(|problem| format!("{}: {problem}", self.path.display()))
+    }
 }
 
 /// The rows of `stimuli/stimuli.csv`. Images and identities are numbered in the order of that table.
@@ -147,16 +156,15 @@ impl StimulusSet {
         self.stimuli.par_iter().map(hash).collect::<Vec<_>>().into_iter().collect()
     }
 
+    /// Decodes one image, with its own transparency rather than the set's mask.
+    pub fn read_image(&self, image: usize) -> Result<RgbaImage> {
+        self.stimuli[image].decode().map_err(|problem| Error::new(problem, ADVICE))
+    }
+
     /// Decodes every image.
     pub fn read_images(&self) -> Result<Images> {
-        const ADVICE: &str =
-            "Restore the files, or prepare the stimuli again (`--recipe as-is` gives pictures one size).";
-        let read = |stimulus: &Stimulus| match PhotoFile::open(&stimulus.path).and_then(PhotoFile::decode) {
-            Ok(image) => Ok(image.into_rgba8()),
-            Err(problem) => Err(format!("{}: {problem}", stimulus.path.display())),
-        };
         let (problems, images): (Vec<String>, Vec<RgbaImage>) =
-            self.stimuli.par_iter().partition_map(|s| read(s).into());
+            self.stimuli.par_iter().partition_map(|stimulus| stimulus.decode().into());
         Error::unless_empty("some stimuli can't be read", &problems, ADVICE)?;
         let (width, height) = images[0].dimensions();
         let odd = images.iter().zip(&self.stimuli).filter(|(image, _)| image.dimensions() != (width, height));

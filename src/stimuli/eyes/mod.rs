@@ -34,8 +34,8 @@ const REGIONS: [Region; 4] = [
 const CANDIDATES: usize = 8;
 /// The drawn faces count as this many of the set's own, so that a handful of photos can't confirm their own mistakes.
 const DRAWN_WEIGHT: f32 = 5.0;
-/// Below this likeness, whatever matched best is no face.
-const NO_FACE: f32 = 0.3;
+/// Below this likeness, whatever matched best is no face. Objects and scenes reach about 0.35, and faces about 0.7.
+const NO_FACE: f32 = 0.4;
 
 /// A drawn or photographed face, as each of the regions.
 type Views = [Plane; 4];
@@ -101,10 +101,11 @@ impl Finder {
         let [outline, face, left_eye, right_eye] = &self.templates;
         let fits =
             search::candidates(photo, outline, CANDIDATES).into_iter().map(|eyes| face.fit(photo, eyes, &[0.05]));
-        let fits = fits.sorted_by(|a, b| b.1.total_cmp(&a.1)).take(3).map(|(eyes, _)| {
+        let promise = |&(eyes, likeness): &(Eyes, f32)| likeness + search::size_credit(eyes, photo);
+        let fits = fits.sorted_by(|a, b| promise(b).total_cmp(&promise(a))).take(3).map(|(eyes, _)| {
             let (rough, likeness) = face.fit(photo, eyes, &[0.025, 0.012]);
             let [left, right] = [left_eye, right_eye].map(|template| pupil::place(photo, rough, template));
-            (likeness + 0.25 * (left.likeness + right.likeness), rough, likeness, left, right)
+            (promise(&(rough, likeness)) + 0.25 * (left.likeness + right.likeness), rough, likeness, left, right)
         });
         let mut fits = fits.sorted_by(|a, b| b.0.total_cmp(&a.0));
         let (merit, rough, likeness, left, right) = fits.next()?;
@@ -112,14 +113,11 @@ impl Finder {
         let eye_likeness = left.likeness.min(right.likeness);
         let rival = fits.filter(|other| rough.offset(other.1) > 0.25).map(|other| other.0 / merit).fold(0.0, f32::max);
         let (shift, disagreement) = (eyes.offset(rough), left.disagreement.max(right.disagreement));
-        if std::env::var("EYES").is_ok() {
-            eprintln!("EYES {:?} {likeness} {eye_likeness} {rival} {shift} {disagreement}", eyes.coordinates());
-        }
         if likeness < NO_FACE || !inside(eyes.left, photo.size) || !inside(eyes.right, photo.size) {
             return None;
         }
         let doubts = [
-            (likeness < 0.42, "the face is hard to make out"),
+            (likeness < 0.47, "the face is hard to make out"),
             (rival > 0.88, "something else in the photo looks as much like a face"),
             (eye_likeness < 0.4, "an eye is hard to make out"),
             (shift > 0.11 || disagreement > 0.06, "the face, the eyelids and the iris point to different places"),

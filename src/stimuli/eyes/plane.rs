@@ -19,7 +19,7 @@ pub(super) struct Plane {
 
 impl Plane {
     /// Bilinear; beyond the edge, the edge repeats.
-    #[inline]
+    #[inline(always)]
     pub fn at(&self, point: Point) -> f32 {
         let (x, y) = (point.re.clamp(0.0, self.width as f32 - 1.0), point.im.clamp(0.0, self.height as f32 - 1.0));
         let (column, row) = (x as i32 as usize, y as i32 as usize);

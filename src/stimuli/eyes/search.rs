@@ -13,6 +13,12 @@ const FEWEST_PIXELS: f32 = 12.0;
 const SCALE_STEP: f32 = 1.16;
 const TILTS: [f32; 5] = [0.0, -12.0, 12.0, -24.0, 24.0];
 
+/// Added to a likeness when places are ranked. A photo has far more small places than large ones, so a small one is
+/// likelier to match by chance.
+pub(super) fn size_credit(eyes: Eyes, photo: &Pyramid) -> f32 {
+    0.03 * (eyes.distance() / (0.2 * photo.size[0].min(photo.size[1]) as f32)).log2().min(0.0)
+}
+
 /// The `count` likeliest places for a face, best first and no two alike.
 pub(super) fn candidates(photo: &Pyramid, template: &Template, count: usize) -> Vec<Eyes> {
     let (region, [width, height]) = (template.region, photo.size.map(|side| side as f32));
@@ -34,9 +40,10 @@ pub(super) fn candidates(photo: &Pyramid, template: &Template, count: usize) -> 
             let promising = scores.values.iter().positions(|&score| score > 0.1);
             best.extend(promising.filter(apart).max_by(|&a, &b| scores.values[a].total_cmp(&scores.values[b])));
         }
-        peaks.extend(
-            best.iter().map(|&at| (scores.values[at], region.pupils().map(|pupil| to_photo(pupil + place(at))))),
-        );
+        peaks.extend(best.iter().map(|&at| {
+            let eyes = region.pupils().map(|pupil| to_photo(pupil + place(at)));
+            (scores.values[at] + size_credit(eyes, photo), eyes)
+        }));
     }
     peaks.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut distinct: Vec<Eyes> = Vec::new();

@@ -84,26 +84,37 @@ impl Template {
         let [mut across, mut down] = plane.edges();
         [&mut across, &mut down].into_iter().for_each(|part| part.extend([0.0; LANES]));
         let energy = across.iter().zip(&down).map(|(x, y)| x * x + y * y).collect_vec();
-        let taps = self.weights.iter().positions(|&weight| weight > 0.0);
-        let taps = taps.map(|at| {
-            (at / columns * plane.width + at % columns, self.edges[0][at], self.edges[1][at], self.weights[at])
-        });
-        let (taps, blank, mut values) = (taps.collect_vec(), self.blank(), Vec::with_capacity(width * height));
+        let inside = self.weights.iter().positions(|&weight| weight > 0.0);
+        let inside = inside.map(|at| (at, at / columns * plane.width + at % columns));
+        let taps = inside.clone().map(|(at, offset)| (offset, self.edges[0][at], self.edges[1][at])).collect_vec();
+        // Edge energy changes slowly, so a third of the pixels measure it well enough.
+        let sparse = inside.filter(|(at, _)| (at / columns + at % columns).is_multiple_of(3));
+        let sparse = sparse.map(|(at, offset)| (offset, 3.0 * self.weights[at])).collect_vec();
+        let (blank, mut values) = (self.blank(), Vec::with_capacity(width * height));
         pulp::Arch::new().dispatch(
             #[inline(always)]
             || {
                 for (y, x) in (0..height).cartesian_product((0..width).step_by(LANES)) {
+                    let run = |part: &[f32], offset: usize| -> [f32; LANES] {
+                        *part[y * plane.width + x + offset..].first_chunk().expect("padded by a run")
+                    };
                     let (mut products, mut energies) = ([0.0_f32; LANES], [blank; LANES]);
-                    for &(offset, edge_x, edge_y, weight) in &taps {
-                        let at = y * plane.width + x + offset;
-                        let (across, down, energy) =
-                            (&across[at..at + LANES], &down[at..at + LANES], &energy[at..at + LANES]);
+                    for &(offset, edge_x, edge_y) in &taps {
+                        let (across, down) = (run(&across, offset), run(&down, offset));
                         for lane in 0..LANES {
                             products[lane] += edge_x * across[lane] + edge_y * down[lane];
+                        }
+                    }
+                    for &(offset, weight) in &sparse {
+                        let energy = run(&energy, offset);
+                        for lane in 0..LANES {
                             energies[lane] += weight * energy[lane];
                         }
                     }
-                    values.extend((0..LANES.min(width - x)).map(|lane| products[lane] / energies[lane].sqrt()));
+                    for lane in 0..LANES {
+                        products[lane] /= energies[lane].sqrt();
+                    }
+                    values.extend_from_slice(&products[..LANES.min(width - x)]);
                 }
             },
         );

@@ -49,10 +49,10 @@ pub(super) fn eye(x: f32, y: f32, dials: &Dials<f32>, pixel: f32) -> Option<Deta
     let iris = mix(brown, [0.12, 0.16, 0.185], smooth(light * 2.2 - 1.1));
     let iris = scale(iris, (1.0 + 0.09 * y) * (1.0 - 0.65 * smooth((radius / iris_radius - 0.65) / 0.35)));
     let iris = mix(iris, [0.004; 3], within(2.0 - radius, soft));
-    let white = mix([0.56, 0.51, 0.48], [0.36, 0.17, 0.15], smooth((u.abs() - 0.45) / if u < 0.0 { 0.5 } else { 0.8 }));
-    let ball = scale(mix(white, iris, within(iris_radius - radius, soft)), 0.3 + 0.7 * smooth((y - top) / 3.6));
+    let white = mix([0.47, 0.42, 0.39], [0.3, 0.13, 0.11], smooth((u.abs() - 0.45) / if u < 0.0 { 0.5 } else { 0.8 }));
+    let ball = scale(mix(white, iris, within(iris_radius - radius, soft)), 0.25 + 0.75 * smooth((y - top) / 4.4));
     let glint = ((out * x.signum() - 4.0 * dials.light_x).powi(2) + (y + 1.5).powi(2)).sqrt();
-    let ball = mix(ball, [0.9; 3], 0.55 * line(glint, 0.6 + 0.75 * pixel));
+    let ball = mix(ball, [0.9; 3], 0.6 * line(glint, 0.8 + 0.75 * pixel));
 
     let span = smooth((1.2 - (u - 0.08).abs()) * 3.5);
     let lashes =
@@ -82,9 +82,9 @@ pub(super) fn mouth(x: f32, y: f32, dials: &Dials<f32>, pixel: f32) -> Option<De
     let seam = MOUTH_Y - dials.mouth_lift * (u * u).min(1.2) + wave;
     let gape = opening * arch * (1.0 + 0.45 * u * u);
     let (top, bottom) = (seam - 0.3 * gape, seam + 0.7 * gape);
-    let upper = dials.upper_lip.max(2.0) * (0.75 * arch + 0.25 * round) - dials.lip_bow * line(x, 6.0);
-    let lower = dials.lower_lip.max(3.0) * (0.65 * arch + 0.35 * round);
-    let lip = within(y - top + upper, soft + 1.0) * within(bottom + lower - y, soft + 2.2) * smooth(arch * 5.0);
+    let upper = dials.upper_lip.max(2.0) * (0.65 * arch + 0.35 * round) - dials.lip_bow * line(x, 6.0);
+    let lower = dials.lower_lip.max(3.0) * (0.5 * arch + 0.5 * round);
+    let lip = within(y - top + upper, soft + 1.0) * within(bottom + lower - y, soft + 1.6) * smooth(arch * 5.0);
 
     let swell = |centre: f32, width: f32| line(y - centre, width) * smooth(arch * 1.2);
     let ends = smooth((1.12 - u.abs()) * 6.0);
@@ -103,9 +103,9 @@ pub(super) fn mouth(x: f32, y: f32, dials: &Dials<f32>, pixel: f32) -> Option<De
         shadow: 1.25 * parting * ends
             + 0.45 * corner
             + 0.2 * swell(top - 1.0, 4.5)
-            + 0.3 * swell(bottom + lower + 3.0, 5.0) * arch,
+            + 0.24 * swell(bottom + lower + 3.0, 5.0) * arch,
         lip,
         cover: within(y - top, soft) * within(bottom - y, soft) * smooth(gape / 1.5),
-        colour: mix([0.035, 0.009, 0.009], [0.66, 0.58, 0.47], enamel * row),
+        colour: mix([0.035, 0.009, 0.009], [0.56, 0.49, 0.41], enamel * row),
     })
 }

@@ -15,10 +15,10 @@ use crate::stimuli::colour::encode;
 use crate::stimuli::geometry::{Eyes, grid};
 
 /// The light that a unit of each pigment absorbs, in red, green and blue.
-const MELANIN: Rgb = [0.62, 0.86, 1.08];
-const BLOOD: Rgb = [0.10, 0.56, 0.44];
+const MELANIN: Rgb = [0.5, 0.82, 1.16];
+const BLOOD: Rgb = [0.08, 0.58, 0.38];
 /// Light comes back through skin reddened, so its shadows are warm.
-const SHADOW: Rgb = [0.86, 1.04, 1.08];
+const SHADOW: Rgb = [0.86, 1.06, 1.14];
 const BACKDROP: Rgb = [0.42, 0.43, 0.44];
 
 static NOISE: LazyLock<Vec<f32>> = LazyLock::new(|| {
@@ -67,7 +67,7 @@ pub(super) fn render(design: &Design, traits: &Traits, frame: Frame, skin: [f32;
     for (at, height) in height.iter_mut().enumerate() {
         let (x, y) = (head.x[at], head.y[at]);
         let rim = outline(x, y).min(1.0).powi(4);
-        *height += details[at].height + 26.0 * (1.03 - rim).sqrt() - 0.0052 * x * x - 0.0007 * (y - 25.0).powi(2);
+        *height += details[at].height + 26.0 * (1.03 - rim).sqrt() - 0.0062 * x * x - 0.0009 * (y - 25.0).powi(2);
     }
 
     let unit = |[x, y, z]: [f32; 3]| scale([x, y, z], 1.0 / (x * x + y * y + z * z).sqrt());
@@ -82,9 +82,12 @@ pub(super) fn render(design: &Design, traits: &Traits, frame: Frame, skin: [f32;
         let (x, y, detail) = (head.x[at], head.y[at], &details[at]);
         let texture = |size_x: f32, size_y: f32| noise(x / size_x + skin[0], y / size_y + skin[1]);
         let (column, fine) = (at % width, texture(1.1, 1.1));
-        let slope = |before: usize, after: usize| (height[before] - height[after.min(last)]) / (2.0 * pixel);
-        let across = slope(at - usize::from(column > 0), at + usize::from(column + 1 < width));
-        let normal = unit([across + 0.03 * fine, slope(at.checked_sub(width).unwrap_or(at), at + width), 1.0]);
+        let slope = |before: usize, after: usize| (height[before] - height[after]) / pixel;
+        let (left, right) = (at - usize::from(column > 0), at + usize::from(column + 1 < width));
+        let (above, below) = (at.checked_sub(width).unwrap_or(at), if at + width <= last { at + width } else { at });
+        let across = slope(left, right) / (right - left) as f32;
+        let down = slope(above, below) * width as f32 / (below - above) as f32;
+        let normal = unit([across + 0.035 * fine, down, 1.0]);
 
         let edge = outline(x, y);
         let on_face = smooth(0.5 + (1.0 - edge) * 45.0 / pixel.max(1.0));
@@ -94,15 +97,16 @@ pub(super) fn render(design: &Design, traits: &Traits, frame: Frame, skin: [f32;
 
         let (blotch, speck) = (texture(9.0, 11.0), texture(2.6, 2.6));
         let freckle = dials.freckles.max(0.0) * smooth((speck - 0.45) * 2.0) * smooth(1.3 - (y - 20.0).abs() / 60.0);
-        let brown = dials.melanin + melanin[at] + freckle + dials.mottle * (0.5 * speck + 0.6 * fine);
+        let brown = (dials.melanin + melanin[at] + freckle) * (1.0 - 0.22 * detail.lip)
+            + dials.mottle * (0.5 * speck + 0.6 * fine);
         let red = dials.blood
             + blood[at]
             + dials.mottle * (1.6 * blotch - 0.8 * speck)
             + detail.lip * (dials.lip_colour + 0.1 * texture(1.3, 5.0));
-        let dark = (shadow[at] + detail.shadow) * on_face + 0.8 * (1.0 - lit) * (1.0 - lit) + 0.16 * detail.lip;
+        let dark = (shadow[at] + detail.shadow) * on_face + 0.8 * (1.0 - lit) * (1.0 - lit) + 0.1 * detail.lip;
         let light = |c: usize| (0.55 + 0.45 * lit) * (-brown * MELANIN[c] - red * BLOOD[c] - dark * SHADOW[c]).exp();
         let mut colour = scale([light(0), light(1), light(2)], 0.4 + 0.5 * lit);
-        let shine = (dials.gloss + gloss[at] + 0.04 * detail.lip).max(0.0) * on_face * (1.0 + 0.35 * fine);
+        let shine = (dials.gloss + gloss[at] + 0.025 * detail.lip).max(0.0) * on_face * (1.0 + 0.35 * fine);
         let shine = shine * dot(normal, halfway).max(0.0).powi(32) * (1.0 - shadow[at] - detail.shadow).clamp(0.0, 1.0);
         colour = colour.map(|channel| channel + shine);
 
