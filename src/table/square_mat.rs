@@ -18,7 +18,8 @@ pub(super) fn read(path: &Path) -> Result<Vec<Square>> {
     })?;
     let labels = |name: &str, size: usize| texts(field(&variables, name)?).filter(|labels| labels.len() == size);
     let (mut known, mut plain) = (Vec::new(), Vec::new());
-    for (name, value) in &variables {
+    // MATLAB keeps its objects' insides in a variable without a name.
+    for (name, value) in variables.iter().filter(|(name, _)| !name.is_empty()) {
         let mut squares = matrices(name, value)?;
         let participant = name.strip_prefix("rdmutv");
         for square in &mut squares {

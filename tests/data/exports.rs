@@ -128,3 +128,11 @@ fn a_mat_export_comes_back_in_with_its_values_and_labels() {
             .any(|(name, value)| name == "t_rdms" && matches!(value, Value::Numbers(shape, _) if shape == &[2, 10]))
     );
 }
+
+#[test]
+fn the_manual_lists_every_stored_column() {
+    let manual = include_str!("../../docs/data-formats.md");
+    for column in COLUMNS.iter().chain(&facespace::behaviour::IMPORT_COLUMNS) {
+        assert!(manual.contains(&format!("`{}`", column.name)), "{}", column.name);
+    }
+}

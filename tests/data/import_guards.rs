@@ -20,7 +20,7 @@ fn with_stimuli(table: &str) -> Lab {
 
 #[test]
 fn every_bad_row_is_listed_and_nothing_is_stored() {
-    let lab = with("who,a,b,rating\np,x,y,high\np,x,z,2\n,y,z,3\np,y,z,4?\n");
+    let lab = with("who,a,b,rating\np,x,y,high\nq,x,z,2\n,y,z,3\np,y,z,4?\n");
     let cells = ["row 2, column rating: \"high\"", "row 4, column who is empty", "ratings.csv, row 5, column rating"];
     assert_says(&lab.refuse(IMPORT), &cells);
     lab.write("good.csv", ratings(&["p1"]));

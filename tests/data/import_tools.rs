@@ -159,3 +159,11 @@ fn each_file_folder_or_sheet_is_a_participant() {
     }
     assert_eq!(people(&lab, "t").into_keys().collect_vec(), ["p1", "p2-data", "p3-data", "p4", "p5"]);
 }
+
+#[test]
+fn an_id_that_is_in_one_row_only_names_the_whole_file() {
+    let lab = Lab::new();
+    lab.write("r.json", r#"[{"id": {"Q0": "k12"}}, {"a": "x", "b": "y", "r": 2}]"#);
+    lab.run("import r.json --task t --measure similarity --a a --b b --response r --participant id");
+    assert_eq!(people(&lab, "t").into_keys().collect_vec(), ["k12"]);
+}

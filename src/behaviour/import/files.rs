@@ -4,6 +4,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
+use unicode_normalization::UnicodeNormalization;
 
 use super::source::Source;
 use super::{Reading, Suggestion, identities, rows, suggest};
@@ -45,7 +46,7 @@ pub(super) fn list(named: &[PathBuf]) -> Result<Vec<Input>> {
         }
         paths.extend(inside);
     }
-    let text = |part: Option<&std::ffi::OsStr>| part.unwrap_or_default().to_string_lossy().trim().to_owned();
+    let text = |part: Option<&std::ffi::OsStr>| part.unwrap_or_default().to_string_lossy().trim().nfc().collect::<String>();
     let places = paths.iter().map(|path| (text(path.file_stem()), path.parent())).unique().counts_by(|(stem, _)| stem);
     let input = |path: &PathBuf| {
         let (stem, folder) = (text(path.file_stem()), text(path.parent().and_then(Path::file_name)));

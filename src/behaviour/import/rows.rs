@@ -41,8 +41,11 @@ struct Layout<'a> {
 pub(super) fn read(table: Table, reading: &Reading, measure: Measure, own_id: &str) -> Result<Source> {
     let layout = Layout::find(&table, reading, measure)?;
     let (mut source, mut problems) = (Source { rows: table.len(), ..Source::default() }, Vec::new());
+    // An id that was typed into a form is often in that row alone.
+    let ids = |column| table.rows().map(move |row| cells::unwrap(row.text(column))).filter(|id| !id.is_empty());
+    let only_id = layout.participant.map_or(Some(own_id), |column| ids(column).all_equal_value().ok());
     for (position, row) in (0..).zip(table.rows()) {
-        match layout.trial(row, own_id, &mut source) {
+        match layout.trial(row, only_id, &mut source) {
             Ok(trial) => source.trials.push(Taken { row: position, ..trial }),
             Err(Skip::LeftOut(reason)) => source.leave_out(&reason, 1),
             Err(Skip::Bad(problem)) => problems.push(problem),
@@ -98,7 +101,7 @@ impl<'a> Layout<'a> {
         })
     }
 
-    fn trial(&self, row: Row, own_id: &str, source: &mut Source) -> std::result::Result<Taken, Skip> {
+    fn trial(&self, row: Row, only_id: Option<&str>, source: &mut Source) -> std::result::Result<Taken, Skip> {
         if let Some((option, condition)) = self.filter.rejects(|column| row.text(column)) {
             return left_out(format!("{option} {condition}"));
         }
@@ -121,13 +124,11 @@ impl<'a> Layout<'a> {
         if !self.reading.accuracy.is_empty() && !self.times.is_empty() && rt_ms.is_none() && value == 0.0 {
             return left_out("no response");
         }
-        let id = match self.participant {
-            Some(column) if row.text(column).is_empty() => {
-                return Err(Skip::Bad(format!("{} is empty", row.locate(column))));
-            }
-            Some(column) => row.text(column),
-            None => own_id,
-        };
+        let column = self.participant.unwrap_or_default();
+        let id = only_id.unwrap_or_else(|| cells::unwrap(row.text(column)));
+        if id.is_empty() {
+            return Err(Skip::Bad(format!("{} is empty", row.locate(column))));
+        }
         let faces = [source.names.number(&a), source.names.number(&b)];
         Ok(Taken { row: 0, participant: source.participants.number(id), faces, value, rt_ms })
     }
