@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rayon::prelude::*;
 
 use super::{Detection, GroupScore, PairCell, Quality, Summary, TaskData};
-use crate::study::{Origin, StagedFolder, remove, write_atomic};
+use crate::study::{self, Origin, StagedFolder};
 use crate::table::{Cell, Writer};
 use crate::{IoContext, Result};
 
@@ -16,33 +16,56 @@ pub const MOST_PARTICIPANT_CELLS: usize = 20_000_000;
 
 const DETECTION: [&str; 4] = ["hits", "false_alarms", "d_prime", "criterion"];
 
+const MATRICES: &str = "matrices";
+
+/// What the tables are made from.
+struct Material<'a> {
+    data: &'a TaskData,
+    cells: &'a [PairCell],
+    summary: &'a Summary,
+    own_cells: Vec<Vec<(usize, usize, f64)>>,
+    scores: Vec<GroupScore>,
+}
+
+/// Makes a table, if there is data for it.
+type Build = fn(&Material) -> Option<Writer>;
+
+const TABLES: [(&str, Build); 9] = [
+    ("participant_pairs.csv", |m| Some(participant_pairs(m.data, &m.own_cells))),
+    ("pairs.csv", |m| Some(pairs(m.data, m.cells))),
+    ("matrix.csv", |m| Some(square(m.data, &m.summary.matrix, None))),
+    ("counts.csv", |m| {
+        let counts = m.data.square(m.cells.iter().map(|cell| (cell.a, cell.b, cell.n as f64)));
+        Some(square(m.data, &counts, Some(0.0)))
+    }),
+    ("rt.csv", |m| {
+        let times = m.cells.iter().filter_map(|cell| Some((cell.a, cell.b, cell.rt_ms?)));
+        times.clone().next().map(|_| square(m.data, &m.data.square(times), None))
+    }),
+    ("participants.csv", |m| Some(participants(m.summary))),
+    ("reliability.csv", |m| Some(reliability(m.summary))),
+    ("groups.csv", |m| m.scores.first().map(|_| groups(m.summary))),
+    ("participant_groups.csv", |m| m.scores.first().map(|_| participant_groups(m.data, &m.scores))),
+];
+
 /// Writes every table, and deletes those that an earlier run wrote and this one has no data for.
 pub fn write(folder: &Path, data: &TaskData, cells: &[PairCell], summary: &Summary) -> Result<()> {
-    let (own_cells, scores) = (data.participant_cells(), data.group_scores());
-    let counts = data.square(cells.iter().map(|cell| (cell.a, cell.b, cell.n as f64)));
-    let times = data.square(cells.iter().filter_map(|cell| Some((cell.a, cell.b, cell.rt_ms?))));
-    let (timed, grouped) = (cells.iter().any(|cell| cell.rt_ms.is_some()), !scores.is_empty());
-    type Build<'a> = &'a (dyn Fn() -> Writer + Sync);
-    let tables: [(&str, bool, Build); 9] = [
-        ("participant_pairs.csv", true, &|| participant_pairs(data, &own_cells)),
-        ("pairs.csv", true, &|| pairs(data, cells)),
-        ("matrix.csv", true, &|| square(data, &summary.matrix, None)),
-        ("counts.csv", true, &|| square(data, &counts, Some(0.0))),
-        ("rt.csv", timed, &|| square(data, &times, None)),
-        ("participants.csv", true, &|| participants(summary)),
-        ("reliability.csv", true, &|| reliability(summary)),
-        ("groups.csv", grouped, &|| groups(summary)),
-        ("participant_groups.csv", grouped, &|| participant_groups(data, &scores)),
-    ];
-    let save = |&(name, wanted, build): &(&str, bool, Build)| match folder.join(name) {
-        path if wanted => write_atomic(&path, &build().into_bytes()),
-        path => remove(&path),
+    let (own_cells, scores) = rayon::join(|| data.participant_cells(), || data.group_scores());
+    let material = Material { data, cells, summary, own_cells, scores };
+    let save = |(name, build): &(&str, Build)| match build(&material) {
+        Some(table) => table.save(&folder.join(name)),
+        None => study::remove(&folder.join(name)),
     };
     let (saved, matrices) = rayon::join(
-        || tables.par_iter().try_for_each(save),
-        || participant_matrices(&folder.join("matrices"), data, &own_cells),
+        || TABLES.par_iter().try_for_each(save),
+        || participant_matrices(&folder.join(MATRICES), data, &material.own_cells),
     );
     saved.and(matrices)
+}
+
+/// Deletes all that [`write()`] wrote.
+pub fn remove(folder: &Path) -> Result<()> {
+    TABLES.iter().map(|(name, _)| *name).chain([MATRICES]).try_for_each(|name| study::remove(&folder.join(name)))
 }
 
 /// A column that keeps simulated numbers from passing for people's.
@@ -88,7 +111,7 @@ fn participant_pairs(data: &TaskData, cells: &[Vec<(usize, usize, f64)>]) -> Wri
 
 fn participant_matrices(folder: &Path, data: &TaskData, cells: &[Vec<(usize, usize, f64)>]) -> Result<()> {
     if data.participants.len() * data.identities.len().pow(2) > MOST_PARTICIPANT_CELLS {
-        return remove(folder);
+        return study::remove(folder);
     }
     // Imported ids can hold anything, and some systems take P1 and p1 for one file.
     let mut taken = HashSet::new();

@@ -193,18 +193,6 @@ impl TaskData {
             },
         )
     }
-
-    /// A hash of the judgements that count, which changes whenever a result drawn from them would.
-    pub fn fingerprint(&self) -> String {
-        let labels = serde_json::json!([self.origin, self.measure, self.scale, self.identities, self.participants]);
-        let mut bytes = labels.to_string().into_bytes();
-        for j in &self.judgements {
-            let numbers = [j.participant, j.a, j.b, j.image_a.map_or(0, |i| i + 1), j.image_b.map_or(0, |i| i + 1)];
-            bytes.extend(numbers.map(|number| (number as u32).to_le_bytes()).as_flattened());
-            bytes.extend(j.value.to_le_bytes());
-        }
-        blake3::hash(&bytes).to_hex().to_string()
-    }
 }
 
 /// These participants' test trials, and the identities in them.

@@ -101,12 +101,14 @@ fn simulated_and_real_participants_are_never_pooled() {
 #[test]
 fn matrix_replaces_its_own_files_and_no_others() {
     let lab = rated_by(&["p1"]);
-    lab.write("results/t/fits.csv", "kept");
+    lab.write("results/t/notes.txt", "kept");
     lab.run("matrix");
     lab.run(&format!("{IMPORT} --replace"));
     lab.run("matrix");
     assert!(!lab.path("results/t/rt.csv").exists());
-    assert_eq!(lab.read("results/t/fits.csv"), "kept");
+    assert_eq!(lab.read("results/t/notes.txt"), "kept");
+    facespace::behaviour::tables::remove(&lab.path("results/t")).unwrap();
+    assert!(files(&lab, "results/t").keys().all(|path| path.extension().is_some_and(|extension| extension != "csv")));
 }
 
 #[test]

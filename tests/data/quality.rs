@@ -174,5 +174,4 @@ fn an_image_that_changed_after_it_was_shown_is_not_given_to_models() {
     let image = &runs[0].rows[0].image_a;
     lab.write(&format!("stimuli/{image}"), "another picture");
     assert_says(&load().require_current_stimuli().unwrap_err().to_string(), &[image]);
-    assert_ne!(load().fingerprint(), before.fingerprint());
 }

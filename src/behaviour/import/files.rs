@@ -46,7 +46,8 @@ pub(super) fn list(named: &[PathBuf]) -> Result<Vec<Input>> {
         }
         paths.extend(inside);
     }
-    let text = |part: Option<&std::ffi::OsStr>| part.unwrap_or_default().to_string_lossy().trim().nfc().collect::<String>();
+    let text =
+        |part: Option<&std::ffi::OsStr>| part.unwrap_or_default().to_string_lossy().trim().nfc().collect::<String>();
     let places = paths.iter().map(|path| (text(path.file_stem()), path.parent())).unique().counts_by(|(stem, _)| stem);
     let input = |path: &PathBuf| {
         let (stem, folder) = (text(path.file_stem()), text(path.parent().and_then(Path::file_name)));
