@@ -3,13 +3,14 @@
 mod analyses;
 mod console;
 mod data;
+mod demo;
 mod sessions;
 mod stimuli;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 pub use console::Console;
 
@@ -29,6 +30,9 @@ struct Arguments {
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    /// Try everything, on synthetic faces and simulated participants
+    #[command(after_help = "Example:\n  facespace demo")]
+    Demo(crate::workflow::demo::Options),
     #[command(flatten)]
     Stimuli(stimuli::Command),
     #[command(flatten)]
@@ -37,6 +41,14 @@ enum Command {
     Data(data::Command),
     #[command(flatten)]
     Analyses(analyses::Command),
+    /// Print a script that lets your shell complete facespace's commands
+    #[command(
+        after_help = "Example:\n  facespace completions bash > ~/.local/share/bash-completion/completions/facespace"
+    )]
+    Completions {
+        /// Your shell
+        shell: clap_complete::Shell,
+    },
 }
 
 /// Runs the command that this process was given.
@@ -55,6 +67,13 @@ pub fn main() -> ExitCode {
 fn run(arguments: Arguments, console: &Console) -> Result<()> {
     let study = Study::open(arguments.study)?;
     match arguments.command {
+        Command::Demo(options) => demo::run(&study, &options),
+        Command::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "facespace", &mut script);
+            console.say(String::from_utf8_lossy(&script));
+            Ok(())
+        }
         Command::Stimuli(command) => command.run(&study, console),
         Command::Sessions(command) => command.run(&study, console),
         Command::Data(command) => command.run(&study, console),

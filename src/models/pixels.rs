@@ -19,12 +19,8 @@ pub fn values(images: &Images, chosen: &[usize], channels: Channels) -> DMatrix<
     let mut values = DMatrix::zeros(inside.len() * count, chosen.len());
     values.as_mut_slice().par_chunks_mut(inside.len() * count).zip(chosen).for_each(|(values, &image)| {
         let pixels = images.images[image].as_chunks::<4>().0;
-        for (at, &pixel) in inside.iter().enumerate() {
-            let [red, green, blue, _] = pixels[pixel];
-            for (channel, value) in colour::to_lab([red, green, blue]).into_iter().enumerate().take(count) {
-                values[channel * inside.len() + at] = value;
-            }
-        }
+        let planes = colour::to_lab_planes(inside.iter().map(|&pixel| [0, 1, 2].map(|channel| pixels[pixel][channel])));
+        values.chunks_mut(inside.len()).zip(planes).for_each(|(values, plane)| values.copy_from_slice(&plane));
     });
     values
 }

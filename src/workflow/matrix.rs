@@ -1,6 +1,9 @@
 //! `matrix`: confusability matrices, reliability and each participant's quality.
 
+use super::report;
 use crate::behaviour::{Selection, Summary, TaskData, tables, tasks_to_analyse};
+use crate::results::{Inputs, MatrixRecord, Store};
+use crate::stimuli::StimulusSet;
 use crate::study::{Access, Study, Task};
 use crate::{Error, Result};
 
@@ -21,26 +24,42 @@ pub struct Outcome {
     pub summaries: Vec<Summary>,
     /// Why other tasks have no trials that count yet.
     pub skipped: Vec<Error>,
+    /// The report.
+    pub report: report::Outcome,
 }
 
-/// Writes each task's tables.
+/// Writes each task's tables, and rewrites the report.
 pub fn run(study: &Study, options: &Options) -> Result<Outcome> {
     let tasks = tasks_to_analyse(study, options.task.as_ref(), &options.selection)?;
     let _lock = study.lock(Access::Results)?;
     let mut outcome = Outcome::default();
     for task in tasks {
-        match TaskData::load(study, &task, &options.selection) {
-            Ok(data) => outcome.summaries.push(write(study, &data)?),
+        match analyse(study, &task, &options.selection) {
+            Ok((.., summary)) => outcome.summaries.push(summary),
             Err(empty @ Error::Analysis(_)) => outcome.skipped.push(empty),
             Err(error) => return Err(error),
         }
     }
-    if outcome.summaries.is_empty() { Err(outcome.skipped.swap_remove(0)) } else { Ok(outcome) }
+    let report = report::rewrite(study, &report::Options::default());
+    if outcome.summaries.is_empty() {
+        Err(outcome.skipped.swap_remove(0))
+    } else {
+        Ok(Outcome { report: report?, ..outcome })
+    }
 }
 
-/// Writes one task's tables. The caller holds the lock.
-pub fn write(study: &Study, data: &TaskData) -> Result<Summary> {
-    let cells = data.pair_cells();
-    let summary = Summary::new(data, &cells, study.seed());
-    tables::write(&study.task_results_dir(&data.task), data, &cells, &summary).map(|()| summary)
+/// Reads one task, and writes its tables and their record. The caller holds the lock.
+pub(super) fn analyse(study: &Study, task: &Task, selection: &Selection) -> Result<(Inputs, TaskData, Summary)> {
+    let inputs = Inputs::stimuli(study)?.and_trials(study, task)?;
+    let data = TaskData::load(study, task, selection)?;
+    let set = StimulusSet::exists(study).then(|| StimulusSet::load(study)).transpose()?;
+    let (store, cells) = (Store::new(study), data.pair_cells());
+    let summary = Summary::new(&data, &cells, study.seed());
+    store.forget::<MatrixRecord>(Some(task))?;
+    let (written, record) = rayon::join(
+        || tables::write(&study.task_results_dir(task), &data, &cells, &summary),
+        || MatrixRecord::new(&data, summary.clone(), set.as_ref()),
+    );
+    written.and_then(|()| store.save(Some(task), inputs.clone(), &record))?;
+    Ok((inputs, data, summary))
 }

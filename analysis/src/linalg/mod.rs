@@ -161,12 +161,19 @@ pub fn centre_columns(matrix: &mut DMatrix<f64>) {
     }
 }
 
+/// Compiles `job`, which must be `#[inline(always)]`, for each set of vector instructions, and runs the best.
+/// Asking for `FnOnce` here keeps the compiler from calling it through a shim that has none of them.
+#[inline(always)]
+pub fn vectorised<T>(job: impl FnOnce() -> T) -> T {
+    pulp::Arch::new().dispatch(job)
+}
+
 /// The sum of `term` over slices of one length, with this processor's vector instructions.
 /// The order of additions is fixed, so every processor gives the same bits.
 #[inline(always)]
 pub fn sum_over<T: Copy, const N: usize>(slices: [&[T]; N], term: impl Fn([T; N]) -> f64) -> f64 {
     const LANES: usize = 16;
-    pulp::Arch::new().dispatch(
+    vectorised(
         #[inline(always)]
         || {
             let length = slices[0].len();
@@ -191,7 +198,7 @@ pub fn dot(a: &[f64], b: &[f64]) -> f64 {
 
 /// `y += factor x`.
 pub fn add_scaled(y: &mut [f64], factor: f64, x: &[f64]) {
-    pulp::Arch::new().dispatch(
+    vectorised(
         #[inline(always)]
         || y.iter_mut().zip(x).for_each(|(y, x)| *y += factor * x),
     );

@@ -6,6 +6,9 @@ use super::{Accuracy, Claim, Narrowing, Rule};
 use crate::comparison::verdict::list;
 use crate::stats::mean;
 
+/// A distance is given as a reason only if it is this many times the other.
+const CLEARLY: f64 = 1.1;
+
 /// One rule's mean accuracy over a table of cells, as a percentage.
 fn overall(cells: &[Accuracy], rule: Rule) -> Option<f64> {
     mean(cells.iter().filter(|cell| cell.rule == rule).map(|cell| 100.0 * cell.accuracy.value))
@@ -45,7 +48,7 @@ impl Narrowing {
             two.distance_extra
         )];
         let mut reasons = Vec::new();
-        if one.distance_intra > two.distance_intra {
+        if one.distance_intra > CLEARLY * two.distance_intra {
             reasons.push(format!(
                 "The way that one person's images differ fills the intra-personal axes ({:.0}% of such a difference lies along \
                  them, against {:.0}% for two people), so the same person seems the less typical there.",
@@ -53,7 +56,7 @@ impl Narrowing {
                 100.0 * two.inside_intra
             ));
         }
-        if two.distance_extra > one.distance_extra {
+        if two.distance_extra > CLEARLY * one.distance_extra {
             reasons.push(
                 "Two people lie further out along the extra-personal axes, which the rule counts against them."
                     .to_owned(),

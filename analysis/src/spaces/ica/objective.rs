@@ -3,7 +3,7 @@
 use nalgebra::DMatrix;
 use rayon::prelude::*;
 
-use crate::linalg::{add_product, columns, log_determinant, product_into, view};
+use crate::linalg::{add_product, columns, log_determinant, product_into, vectorised, view};
 
 /// Samples taken through both products at a time, so that they stay in the cache.
 const BLOCK: usize = 192;
@@ -61,7 +61,7 @@ pub fn evaluate(signals: &DMatrix<f32>, unmixing: &DMatrix<f64>, with_curvature:
 
 /// Writes `tanh y`, and returns the sum of `log 2cosh y = |y| + log(1 + exp(-2|y|))`.
 fn squash(sources: &[f32], squashed: &mut [f32]) -> f64 {
-    pulp::Arch::new().dispatch(
+    vectorised(
         #[inline(always)]
         || {
             let (sources, rest) = sources.as_chunks::<LANES>();
