@@ -12,7 +12,9 @@ use bevy::log::LogPlugin;
 use bevy::prelude::*;
 use bevy::render::RenderPlugin;
 use bevy::render::pipelined_rendering::PipelinedRenderingPlugin;
-use bevy::window::{CursorOptions, ExitCondition, PresentMode, PrimaryWindow, WindowMode, WindowResolution};
+use bevy::window::{
+    CursorOptions, ExitCondition, PresentMode, PrimaryWindow, RawHandleWrapper, WindowMode, WindowResolution,
+};
 use bevy::winit::{UpdateMode, WinitMonitors, WinitSettings};
 
 use super::{Work, frames, input, theme};
@@ -87,6 +89,11 @@ fn explain(panic: &str) -> Error {
             "no graphics driver was found that can draw the window",
             "Install or update this computer's graphics driver. On Debian or Ubuntu: apt install libvulkan1 mesa-vulkan-drivers.",
         )
+    } else if panic.contains("NoMatch") {
+        Error::new(
+            "this computer has no fonts at all",
+            "Install any font. On Debian or Ubuntu: apt install fonts-dejavu-core.",
+        )
     } else {
         let cause = if panic.is_empty() { "it was closed, or the graphics driver failed" } else { panic };
         Error::new(
@@ -120,6 +127,7 @@ fn build(booth: Booth, background: Colour) -> App {
         .add_systems(PreStartup, move |monitors: Res<WinitMonitors>, commands: Commands| {
             open(booth, &monitors, commands)
         });
+    app.add_systems(First, settle.run_if(resource_exists::<Place>));
     app
 }
 
@@ -140,7 +148,7 @@ fn open(booth: Booth, monitors: &WinitMonitors, mut commands: Commands) {
     let window = Window {
         title: "facespace".to_owned(),
         name: Some("facespace".to_owned()),
-        mode: if booth.windowed.is_some() { WindowMode::Windowed } else { WindowMode::BorderlessFullscreen(selection) },
+        decorations: booth.windowed.is_some(),
         position: WindowPosition::Centered(selection),
         // One unit is one physical pixel, whatever the desktop's scaling.
         resolution: WindowResolution::new(width, height).with_scale_factor_override(1.0),
@@ -153,4 +161,14 @@ fn open(booth: Booth, monitors: &WinitMonitors, mut commands: Commands) {
     commands.spawn((Camera2d, Msaa::Off, Tonemapping::None, DebandDither::Disabled));
     let nominal_hz = monitor.refresh_rate_millihertz().filter(|&rate| rate > 0).map(|rate| f64::from(rate) / 1000.0);
     commands.insert_resource(Place { booth, monitor: monitor.name().unwrap_or_default(), screen_px, nominal_hz });
+}
+
+/// Corrects the new window. Bevy multiplies its size by the desktop's scale factor even when that is overridden,
+/// and a window that is fullscreen from the start gets no size where no window manager runs.
+fn settle(mut window: Single<&mut Window, Added<RawHandleWrapper>>, place: Res<Place>) {
+    let [width, height] = place.booth.windowed.unwrap_or(place.screen_px);
+    window.resolution.set_physical_resolution(width, height);
+    if place.booth.windowed.is_none() {
+        window.mode = WindowMode::BorderlessFullscreen(MonitorSelection::Index(place.booth.monitor.saturating_sub(1)));
+    }
 }

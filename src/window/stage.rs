@@ -46,7 +46,13 @@ pub(super) fn plugin(app: &mut App) {
         .add_systems(Update, systems.run_if(resource_exists::<Pictures>).in_set(Work::Show));
 }
 
-fn upload(mut running: ResMut<Running>, place: Res<Place>, mut assets: ResMut<Assets<Image>>, mut commands: Commands) {
+fn upload(
+    mut running: ResMut<Running>,
+    place: Res<Place>,
+    background: Res<ClearColor>,
+    mut assets: ResMut<Assets<Image>>,
+    mut commands: Commands,
+) {
     const CROSS_DEG: f64 = 0.5;
     let Some(images) = running.images.take() else { return };
     let script = running.session.script();
@@ -64,7 +70,12 @@ fn upload(mut running: ResMut<Running>, place: Res<Place>, mut assets: ResMut<As
     };
     let used = script.trials().iter().flat_map(|trial| trial.images).unique().collect_vec();
     let textures: Vec<Image> = used.par_iter().map(|&image| texture(&images.images[image])).collect();
-    let faces = used.into_iter().zip(textures.into_iter().map(|texture| assets.add(texture))).collect();
+    let faces: HashMap<_, _> = used.into_iter().zip(textures.into_iter().map(|texture| assets.add(texture))).collect();
+    // A driver prepares more the first time that it draws a picture, so one pixel of one is drawn now, under a cover.
+    for face in faces.values().take(1) {
+        let (pixel, cover) = (Node { width: px(1), height: px(1), ..whole_window() }, BackgroundColor(background.0));
+        commands.spawn((pixel.clone(), ImageNode::new(face.clone()), children![(pixel, cover)]));
+    }
     let mask = (protocol.timing.mask_ms > 0.0).then(|| assets.add(texture(&scrambled_face(&script.design, &images))));
     commands.insert_resource(Pictures {
         faces,

@@ -58,10 +58,12 @@ pub(super) fn whole_window() -> Node {
 
 pub(super) fn install(app: &mut App, Colour([red, green, blue]): Colour) {
     let background = Srgba::rgb_u8(red, green, blue);
-    let opposite = if background.luminance() > 0.18 { Srgba::BLACK } else { Srgba::WHITE };
+    let opposite = if background.luminance() > 0.3 { Srgba::BLACK } else { Srgba::WHITE };
     let towards = |share| Color::from(background.mix(&opposite, share));
     let font = app.world_mut().resource_mut::<Assets<Font>>().add(Font::from_bytes(dejavu::sans::regular().to_vec()));
-    let (ink, soft_ink, line, panel) = (towards(0.9), towards(0.68), towards(0.3), towards(0.07));
+    // Only a dark background leaves contrast to spare.
+    let [ink, soft_ink] = if background.luminance() < 0.1 { [0.9, 0.68] } else { [1.0, 0.95] }.map(towards);
+    let (line, panel) = (towards(0.3), towards(0.07));
     app.insert_resource(ClearColor(background.into()))
         .insert_resource(Theme { window_px: UVec2::ZERO, ink, soft_ink, line, panel, font })
         .add_systems(Update, follow_window.in_set(Work::Listen));
