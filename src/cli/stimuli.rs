@@ -86,7 +86,7 @@ fn show_doubts(console: &Console, findings: &Findings, folder: &Path) {
     if !flagged.is_empty() {
         let manifest = folder.join(MANIFEST).display().to_string();
         console.say(format!(
-            "Correct them there or in {manifest}, then prepare again with --manifest {}",
+            "Correct them there or in {manifest}, then run prepare with the same recipe and --manifest {}",
             Console::quote(&manifest)
         ));
     }

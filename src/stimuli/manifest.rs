@@ -165,7 +165,18 @@ impl Manifest {
                 entry.attributes[at] = row.text(column).nfc().collect();
             }
         }
+        manifest.unify_spellings();
         Ok(manifest)
+    }
+
+    /// `Happy` and `happy` are one expression, and likewise for groups. The first spelling is kept.
+    pub fn unify_spellings(&mut self) {
+        let (mut expressions, mut groups) = (HashMap::new(), HashMap::new());
+        for entry in &mut self.entries {
+            for (seen, value) in [(&mut expressions, &mut entry.expression), (&mut groups, &mut entry.attributes[0])] {
+                *value = seen.entry(value.to_lowercase()).or_insert_with(|| value.clone()).clone();
+            }
+        }
     }
 
     /// As `stimuli.csv`.

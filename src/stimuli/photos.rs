@@ -86,6 +86,7 @@ impl Photos {
             );
         }
         notes.extend(attributes::choose_group(&mut manifest, source.group.as_deref())?);
+        manifest.unify_spellings();
         let people = manifest.entries.iter().map(|entry| (&entry.identity, &entry.attributes[0])).unique();
         let torn = some_of(people.map(|(identity, _)| identity).duplicates());
         warnings.extend(torn.map(|torn| format!("The photos of one identity disagree about its group: {torn}.")));

@@ -103,6 +103,7 @@ impl Recipe {
         let sides_fit = sides.all(|side| SIDES.contains(&side));
         let frame = self.frame().filter(|_| sides_fit);
         let rules = [
+            (self.text.trim().is_empty(), "the file is empty"),
             (!sides_fit, "`size` and `largest_side` must be from 8 to 2048 pixels"),
             (
                 settings.size.is_some() != settings.pupils.is_some(),

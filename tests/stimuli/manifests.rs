@@ -68,6 +68,13 @@ fn names_as_another_system_spelled_them_find_their_photos() {
 }
 
 #[test]
+fn capitals_make_no_new_expression_or_group() {
+    let lab = Lab::new();
+    lab.write("stimuli/stimuli.csv", "image,identity,expression,group\na.png,a,happy,Old\nb.png,b,Happy,OLD\n");
+    assert_eq!((set(&lab).attribute(1, "expression"), set(&lab).attribute(1, "group")), (Some("happy"), Some("Old")));
+}
+
+#[test]
 fn the_completed_manifest_gives_the_same_set_even_through_a_spreadsheet() {
     let lab = studio(2);
     lab.ok(&["prepare", "photos", "--find-eyes"]);

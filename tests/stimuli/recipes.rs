@@ -146,6 +146,7 @@ fn as_is_centres_unequal_pictures_and_shrinks_large_ones() {
 fn a_bad_recipe_is_explained() {
     let lab = studio(1);
     let cases = [
+        ("", "is empty"),
         ("sise = [1, 2]", "sise"),
         ("format_version = 9", "format version 9"),
         ("size = [100, 100]", "go together"),

@@ -21,12 +21,14 @@ pub(super) struct Pupil {
     pub disagreement: f32,
 }
 
-/// The pupil in the middle of `template`'s region, on the face that has about these `eyes`.
-pub(super) fn place(photo: &Pyramid, eyes: Eyes, template: &Template) -> Pupil {
-    let region = template.region;
+/// The pupil in the middle of the templates' region, on the face that has about these `eyes`.
+pub(super) fn place(photo: &Pyramid, eyes: Eyes, kinds: &[Template]) -> Pupil {
+    let region = kinds[0].region;
     let margin = (REACH * region.resolution) as u32;
     let view = region.view(photo, eyes, margin);
-    let likeness = template.sweep(&view);
+    let better =
+        |a: Plane, b: Plane| Plane { values: a.values.iter().zip(b.values).map(|(a, b)| a.max(b)).collect(), ..a };
+    let likeness = kinds.iter().map(|kind| kind.sweep(&view)).reduce(better).expect("some kind of eye");
     let [across, down] = view.edges().map(|values| Plane { values, ..view });
     let [cx, cy] = region.size().map(|side| (side / 2) as f32);
     // Lids hide the top and bottom of the rim, so only its sides count.

@@ -43,7 +43,7 @@ pub(super) struct Template {
 
 impl Template {
     /// From pictures of the region, each with how much it counts.
-    pub fn new(region: Region, views: impl IntoIterator<Item = (Plane, f32)>) -> Self {
+    pub fn new<'a>(region: Region, views: impl IntoIterator<Item = (&'a Plane, f32)>) -> Self {
         let [cx, cy] = region.size().map(|side| (side / 2) as f32);
         let weight =
             |at: Point| (2.5 * (1.0 - (at.re / cx - 1.0).powi(2) - (at.im / cy - 1.0).powi(2))).clamp(0.0, 1.0);
@@ -60,15 +60,20 @@ impl Template {
         Self { region, weights, edges }
     }
 
-    /// The likeness (-1 to 1) of the face that has these `eyes`.
-    pub fn likeness(&self, photo: &Pyramid, eyes: Eyes) -> f32 {
-        let [across, down] = self.region.view(photo, eyes, 0).edges();
+    /// The likeness (-1 to 1) of a view of the region, given its edges.
+    fn likeness(&self, [across, down]: &[Vec<f32>; 2]) -> f32 {
         let (mut product, mut energy) = (0.0, 0.0);
         for (at, weight) in self.weights.iter().enumerate() {
             product += across[at] * self.edges[0][at] + down[at] * self.edges[1][at];
             energy += weight * (across[at] * across[at] + down[at] * down[at]);
         }
         product / (energy + self.blank()).sqrt()
+    }
+
+    /// Which of several templates of one region a view is most like.
+    pub fn nearest(kinds: &[Self], view: &Plane) -> usize {
+        let edges = view.edges();
+        kinds.iter().map(|kind| kind.likeness(&edges)).position_max_by(f32::total_cmp).unwrap_or(0)
     }
 
     /// Added to a picture's edge energy, so that a blank wall with a faint smudge matches nothing.
@@ -123,7 +128,8 @@ impl Template {
 
     /// Moves both pupils uphill from `eyes`, in ever smaller steps. Returns them with their likeness.
     pub fn fit(&self, photo: &Pyramid, eyes: Eyes, steps: &[f32]) -> (Eyes, f32) {
-        let mut best = (eyes, self.likeness(photo, eyes));
+        let likeness_at = |eyes: Eyes| self.likeness(&self.region.view(photo, eyes, 0).edges());
+        let mut best = (eyes, likeness_at(eyes));
         let directions = [Point::new(1.0, 0.0), Point::new(0.0, 1.0), Point::new(-1.0, 0.0), Point::new(0.0, -1.0)];
         for step in steps {
             for _ in 0..4 {
@@ -133,7 +139,7 @@ impl Template {
                     let Eyes { left, right } = best.0;
                     let by = (right - left) * direction * (step * f32::abs(sign));
                     let moved = Eyes { left: left + by * f32::signum(sign), right: right + by };
-                    let likeness = self.likeness(photo, moved);
+                    let likeness = likeness_at(moved);
                     if likeness > best.1 {
                         best = (moved, likeness);
                     }

@@ -102,6 +102,14 @@ impl Design {
 }
 
 impl Person<'_> {
+    /// The same person, with these traits raised by so many SDs.
+    pub(super) fn altered(mut self, changes: &[(&str, f32)]) -> Self {
+        for (name, by) in changes {
+            *self.traits.get_mut(*name).expect("a trait of the shipped design") += by;
+        }
+        self
+    }
+
     /// A head against a plain backdrop, with one of [`EXPRESSIONS`] and its pupils where the frame says.
     pub fn photograph(&self, expression: usize, frame: Frame) -> RgbaImage {
         let mut random = stream(self.seed, "synthetic photo", self.number * 2 + expression as u64);
