@@ -3,6 +3,7 @@
 //! These events come from every window, so they are used only to time the presses that ours receives, and are not kept.
 
 use std::collections::VecDeque;
+use std::ffi::c_int;
 use std::sync::mpsc::{Receiver, Sender, channel};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -10,7 +11,7 @@ use std::time::{Duration, Instant};
 use x11rb::connection::Connection;
 use x11rb::protocol::Event;
 use x11rb::protocol::xinput::{self, ConnectionExt, Device, XIEventMask};
-use x11rb::rust_connection::RustConnection;
+use x11rb::rust_connection::{PollMode, RustConnection, Stream};
 
 /// X numbers keys from 8, and Linux from 0.
 const KEYCODE_OFFSET: u32 = 8;
@@ -57,19 +58,35 @@ impl RawKeys {
 
 /// The server stamps each press to the millisecond, and arrival is finer but can be late. The quickest recent delivery
 /// ties the two clocks together, which puts a ceiling on how late a press can have been.
-fn forward(connection: &RustConnection, presses: &Sender<(u32, Instant)>) {
+fn forward(connection: &RustConnection, presses: &Sender<(u32, Instant)>) -> Option<()> {
     const REMEMBERED: usize = 64;
+    ask_for_priority();
     let mut earlier: VecDeque<(u32, Instant)> = VecDeque::new();
-    while let Ok(event) = connection.wait_for_event() {
-        let arrived = Instant::now();
-        let Event::XinputRawKeyPress(press) = event else { continue };
-        let ceiling =
-            |&(stamp, at): &(u32, Instant)| at + Duration::from_millis(u64::from(press.time.wrapping_sub(stamp)) + 1);
-        let at = earlier.iter().map(ceiling).fold(arrived, Instant::min);
-        earlier.push_front((press.time, arrived));
-        earlier.truncate(REMEMBERED);
-        if presses.send((press.detail, at)).is_err() {
-            return;
+    loop {
+        connection.stream().poll(PollMode::Readable).ok()?;
+        let mut woke = Some(Instant::now());
+        while let Some(event) = connection.poll_for_event().ok()? {
+            // Only the first event is known to have been there on waking.
+            let arrived = woke.take().unwrap_or_else(Instant::now);
+            let Event::XinputRawKeyPress(press) = event else { continue };
+            let ceiling = |&(stamp, at): &(u32, Instant)| {
+                at + Duration::from_millis(u64::from(press.time.wrapping_sub(stamp)) + 1)
+            };
+            presses.send((press.detail, earlier.iter().map(ceiling).fold(arrived, Instant::min))).ok()?;
+            earlier.push_front((press.time, arrived));
+            earlier.truncate(REMEMBERED);
         }
     }
+}
+
+/// Lets this thread run ahead of the drawing that the same key sets off. The system refuses most users, which is harmless.
+#[expect(unsafe_code, reason = "the standard library can't set a thread's priority")]
+fn ask_for_priority() {
+    const THIS_THREAD: c_int = 0;
+    const SCHED_FIFO: c_int = 1;
+    // SAFETY: Linux reads `sched_param` as a single int, which the reference keeps valid for the call.
+    unsafe extern "C" {
+        safe fn sched_setscheduler(thread: c_int, policy: c_int, priority: &c_int) -> c_int;
+    }
+    sched_setscheduler(THIS_THREAD, SCHED_FIFO, &1);
 }

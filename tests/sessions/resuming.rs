@@ -228,3 +228,14 @@ fn pilots_are_kept_apart_freeze_nothing_and_can_be_repeated() {
     fs::rename(lab.path("pilot"), lab.path("data")).unwrap();
     assert_says(&refused(&lab, "1", &[]), &["never pooled"]);
 }
+
+#[test]
+fn a_session_can_be_finished_after_untested_faces_were_added() {
+    let protocol = "task = 'similarity'\n[faces]\nnames = [0, 1, 2, 3, 4, 5, 6]\n[design]\npractice = 6\n";
+    let (lab, larger) = (lab(protocol), lab_with(40, &["neutral", "happy"], protocol));
+    Seat::take(&lab, "1").answer(1);
+    copy_files(&larger, &lab, "stimuli");
+    Seat::take(&lab, "1").finish();
+    assert!(saved_rows(&lab).iter().map(|row| row.trial).eq(1..=30));
+    require_one_design(&runs(&lab)).unwrap();
+}

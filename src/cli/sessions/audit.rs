@@ -101,10 +101,11 @@ fn describe(Checked { design, audit, is_frozen }: &Checked, outcome: &Outcome, c
             audit.side_imbalance, audit.expression_imbalance
         ),
     );
-    let sessions = if counts.sessions == 1 { "1 session".to_owned() } else { format!("{} sessions", counts.sessions) };
+    let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
+    let (sessions, blocks) = (counted(counts.sessions, "session"), counted(counts.blocks, "block"));
     line(
         "Length",
-        format!("{sessions} of about {:.0} minutes, in {} blocks", audit.session_minutes.max(1.0), counts.blocks),
+        format!("{sessions} of about {}, in {blocks}", counted(audit.session_minutes.ceil() as usize, "minute")),
     );
 
     let display = if let Screen::Measured(display, _) = &outcome.screen { Some(display) } else { None };

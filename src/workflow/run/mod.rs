@@ -141,7 +141,9 @@ pub fn prepare(study: &Study, options: &Options) -> Result<Appointment> {
     let script = Script { design, plan, participant: id, session, tally, is_first_visit };
     runs.retain(|run| run.sidecar.participant == script.participant && run.sidecar.session == session);
     runs.iter().try_for_each(|run| require_same_plan(run, &script))?;
-    let unfinished = runs.into_iter().rfind(|run| run.sidecar.computer == sidecar.computer);
+    // Added stimuli can change the practice faces, which the old run's sidecar would not list.
+    let can_go_on = |old: &Sidecar| old.computer == sidecar.computer && old.design.images == sidecar.design.images;
+    let unfinished = runs.into_iter().rfind(|run| can_go_on(&run.sidecar));
     let store = Store { folder: study.trials_dir(origin, task), sidecar, unfinished };
     if let Some(folder) = store.folder.ancestors().find(|folder| folder.is_dir()) {
         tempfile::tempfile_in(folder).cannot("write in", folder)?;
