@@ -7,8 +7,13 @@ use std::time::Instant;
 use facespace::analysis::comparison::{Candidate, Fixed, HeldOut, Role, Settings};
 use facespace::analysis::elimination::Eliminator;
 use facespace::analysis::nalgebra::DMatrix;
+use facespace::analysis::narrowing::{self, Design, Looks, Rule};
 use facespace::analysis::panel::{Judgement, Panel};
 use facespace::analysis::spaces::ica;
+use facespace::analysis::stats::mean;
+use facespace::models::{Choice, TwoGroups};
+use facespace::stimuli::StimulusSet;
+use facespace::study::Study;
 use itertools::Itertools;
 use serde_json::json;
 
@@ -34,9 +39,11 @@ fn main() {
             let signals = read(signals).cast::<f32>();
             let start = DMatrix::identity(signals.nrows(), signals.nrows());
             let (evaluation, _) = quickest(30, || ica::evaluate(&signals, &start, false));
+            // Two products, with tanh and the loss between them counted as free.
+            let gflops = (4 * signals.nrows() * signals.len()) as f64 / evaluation / 1e9;
             let (seconds, (_, end)) =
                 quickest(1, || ica::infomax(&signals, start.clone(), 3_000).expect("convergence"));
-            json!({ "seconds": seconds, "loss": end.loss, "iterations": end.iterations, "evaluation": evaluation })
+            json!({ "seconds": seconds, "loss": end.loss, "iterations": end.iterations, "gflops": gflops })
         }
         ["elimination", distances, dissimilarities] => {
             let (distances, y) = (read(distances), read(dissimilarities));
@@ -47,9 +54,25 @@ fn main() {
             let (models, judgements) = (read(models), read(judgements));
             json!({ "seconds": quickest(5, || bootstrap(&models, &judgements)).0 })
         }
-        _ => panic!("usage: kernels ica Z | elimination D Y | bootstrap MODELS JUDGEMENTS"),
+        ["narrowing", study] => {
+            let set = StimulusSet::load(&Study::open(study).expect("a study")).expect("its stimuli");
+            let choice = Choice { column: "group", groups: ["a", "b"], expression: None, jitter: 0.0, seed: 1 };
+            let faces = TwoGroups::load(&set, choice).expect("two groups");
+            let (seconds, accuracy) = quickest(3, || main_design(&faces));
+            json!({ "seconds": seconds, "accuracy": accuracy })
+        }
+        _ => panic!("usage: kernels ica Z | elimination D Y | bootstrap MODELS JUDGEMENTS | narrowing STUDY"),
     };
     println!("{report}");
+}
+
+/// From the pixels, as the peer does. Gives the mean accuracy of Balas's rule.
+fn main_design(faces: &TwoGroups) -> Option<f64> {
+    let seen = (0..faces.values.ncols()).map(|look| faces.looks.look(look)).collect();
+    let looks = Looks::new(&mut faces.values.clone(), seen).ok()?;
+    let designs = [16, 32, 64].map(|exposure| Design { exposure, ..Design::default() });
+    let cells = narrowing::accuracy(&looks, &faces.groups, &designs).ok()?;
+    mean(cells.iter().filter(|cell| cell.rule == Rule::Balas).map(|cell| cell.accuracy.value))
 }
 
 /// Rows are upper triangles.

@@ -203,14 +203,20 @@ impl Panel {
     pub fn split_half_reliability(&self, seed: u64) -> Option<f64> {
         const HALVINGS: u64 = 50;
         let count = self.cells.len();
+        // The noise in a mean goes as one over its judges. Halves have twice as much only on complete data:
+        // otherwise they share just the pairs with the most judges.
+        let noise = mean(self.judges(&vec![1.0; count]).iter().map(|judges| judges.recip()))?;
         let halving = |index| {
-            let mut weights = (0..count).map(|p| (p % 2) as f64).collect_vec();
-            weights.shuffle(&mut stream(seed, "participant halves", index));
-            let first = self.weighted_means(&weights);
-            let second = self.weighted_means(&weights.iter().map(|weight| 1.0 - weight).collect_vec());
-            pearson(first.iter().zip(&second).filter_map(|(a, b)| a.zip(*b)))
+            let mut first = (0..count).map(|p| (p % 2) as f64).collect_vec();
+            first.shuffle(&mut stream(seed, "participant halves", index));
+            let second = first.iter().map(|weight| 1.0 - weight).collect_vec();
+            let half = |weights: &[f64]| self.weighted_means(weights).into_iter().zip(self.judges(weights));
+            let shared =
+                half(&first).zip(half(&second)).filter_map(|((a, m), (b, n))| Some((a.zip(b)?, (m * n).sqrt())));
+            let (means, judges): (Vec<_>, Vec<f64>) = shared.unzip();
+            Some((pearson(means)?, mean(judges.into_iter().map(f64::recip))?))
         };
-        let correlations: Vec<f64> = (0..HALVINGS).into_par_iter().filter_map(halving).collect();
-        Some(spearman_brown(mean(correlations)?, 2.0))
+        let (correlations, noises): (Vec<f64>, Vec<f64>) = (0..HALVINGS).into_par_iter().filter_map(halving).unzip();
+        Some(spearman_brown(mean(correlations)?, mean(noises)? / noise))
     }
 }

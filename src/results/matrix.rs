@@ -53,4 +53,8 @@ impl Record for MatrixRecord {
     fn tables(&self) -> Vec<Option<Writer>> {
         Vec::new()
     }
+
+    fn remove_tables(folder: &std::path::Path) -> crate::Result<()> {
+        crate::behaviour::tables::remove(folder)
+    }
 }

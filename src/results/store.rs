@@ -27,6 +27,11 @@ pub trait Record: Serialize + DeserializeOwned {
 
     /// Those of [`Self::TABLES`] that it writes, in the same order.
     fn tables(&self) -> Vec<Option<Writer>>;
+
+    /// Deletes its tables from a folder.
+    fn remove_tables(folder: &Path) -> Result<()> {
+        Self::TABLES.iter().try_for_each(|name| remove(&folder.join(format!("{name}.csv"))))
+    }
 }
 
 /// One thing that a result depends on.
@@ -122,30 +127,34 @@ impl<'a> Store<'a> {
     }
 
     /// A record of no task belongs to the narrowing model.
-    fn file(&self, task: Option<&Task>, name: &str, extension: &str) -> PathBuf {
-        self.study.results_dir().join(task.map_or("narrowing", Task::as_str)).join(format!("{name}.{extension}"))
+    fn folder(&self, task: Option<&Task>) -> PathBuf {
+        self.study.results_dir().join(task.map_or(NARROWING, Task::as_str))
+    }
+
+    fn file<T: Record>(&self, task: Option<&Task>) -> PathBuf {
+        self.folder(task).join(format!("{}.json", T::NAME))
     }
 
     /// Replaces a record and its tables. The record goes first and comes back last, so an interrupted save leaves none.
     pub fn save<T: Record>(&self, task: Option<&Task>, inputs: Inputs, record: &T) -> Result<()> {
-        remove(&self.file(task, T::NAME, "json"))?;
+        remove(&self.file::<T>(task))?;
         for (name, table) in T::TABLES.iter().zip(record.tables()) {
-            let path = self.file(task, name, "csv");
+            let path = self.folder(task).join(format!("{name}.csv"));
             table.map_or_else(|| remove(&path), |table| table.save(&path))?;
         }
         let stored = Stored { format_version: FORMAT_VERSION, program_version: VERSION.into(), inputs, record };
-        let path = self.file(task, T::NAME, "json");
+        let path = self.file::<T>(task);
         write_atomic(&path, &serde_json::to_vec(&stored).cannot("write", &path)?)
     }
 
     /// Deletes a record and its tables.
     pub fn forget<T: Record>(&self, task: Option<&Task>) -> Result<()> {
-        remove(&self.file(task, T::NAME, "json"))?;
-        T::TABLES.iter().try_for_each(|name| remove(&self.file(task, name, "csv")))
+        remove(&self.file::<T>(task))?;
+        T::remove_tables(&self.folder(task))
     }
 
     pub(super) fn load<T: Record>(&mut self, task: Option<&Task>) -> Result<Option<T>> {
-        let path = self.file(task, T::NAME, "json");
+        let path = self.file::<T>(task);
         if path.exists() {
             let stored = serde_json::from_slice::<Stored<T>>(&fs::read(&path).cannot("read", &path)?).ok();
             let stored =

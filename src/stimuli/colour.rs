@@ -21,7 +21,7 @@ pub fn to_lab_planes(pixels: impl Iterator<Item = [u8; 3]>) -> [Vec<f32>; 3] {
     let (linear, room) = (&*LINEAR, pixels.size_hint().1.unwrap_or(0));
     let mut planes = [(); 3].map(|()| Vec::with_capacity(room));
     pixels.for_each(|rgb| planes.iter_mut().zip(xyz(rgb, linear)).for_each(|(plane, value)| plane.push(value)));
-    pulp::Arch::new().dispatch(
+    crate::analysis::linalg::vectorised(
         #[inline(always)]
         || {
             let [first, second, third] = &mut planes;

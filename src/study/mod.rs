@@ -39,9 +39,15 @@ pub struct Study {
 }
 
 #[derive(Deserialize)]
+struct Versioned {
+    format_version: u32,
+}
+
+#[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Settings {
-    format_version: u32,
+    #[serde(rename = "format_version")]
+    _format_version: u32,
     seed: u64,
 }
 
@@ -51,9 +57,8 @@ impl Study {
         let mut study = Self { root: root.into(), seed: 1 };
         let path = study.settings_file();
         if path.exists() {
-            let settings: Settings = read_toml(&path)?;
-            check_format_version(&path, settings.format_version, FORMAT_VERSION)?;
-            study.seed = settings.seed;
+            check_format_version(&path, read_toml::<Versioned>(&path)?.format_version, FORMAT_VERSION)?;
+            study.seed = read_toml::<Settings>(&path)?.seed;
         }
         Ok(study)
     }

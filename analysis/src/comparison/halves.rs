@@ -54,6 +54,9 @@ impl<'a> Halves<'a> {
 
     /// The held-out fit in each resample, with selection run again.
     pub(super) fn refit(&self, select: &[Targets], test: &[Targets]) -> Vec<f64> {
+        if select.is_empty() {
+            return Vec::new();
+        }
         let single = |distances: &DMatrix<f64>| {
             distances.as_slice().iter().map(|&distance| distance as f32).collect::<Vec<f32>>()
         };
@@ -61,12 +64,10 @@ impl<'a> Halves<'a> {
         let (select_distances, test_distances) = (single(self.selector.distances()), single(&self.test));
         let chunk = |(select, test): (&Targets, &Targets)| {
             let count = select.values.len() / select_pairs;
-            let (mut overlaps, mut weights) = (vec![0.0; features * count], vec![0.0; features * count]);
+            let mut overlaps = vec![0.0; features * count];
             let distances = columns(&select_distances, select_pairs).transpose();
             product_into(&mut overlaps, distances, columns(&select.values, select_pairs));
-            for (overlaps, weights) in overlaps.chunks(features).zip(weights.chunks_mut(features)) {
-                self.selector.write_weights(&overlaps.iter().map(|&overlap| f64::from(overlap)).collect_vec(), weights);
-            }
+            let weights = self.selector.reselect(&overlaps.into_iter().map(f64::from).collect_vec());
             let mut predicted = vec![0.0; test_pairs * count];
             product_into(&mut predicted, columns(&test_distances, test_pairs), columns(&weights, features));
             let observed = test.values.chunks(test_pairs).zip(test.weights.chunks(test_pairs));

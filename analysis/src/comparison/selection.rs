@@ -42,7 +42,7 @@ impl Selector {
         }
     }
 
-    /// The centred pairs x features whose products with dissimilarities [`Self::write_weights`] takes.
+    /// The centred pairs x features whose products with dissimilarities [`Self::reselect`] takes.
     pub(super) fn distances(&self) -> &DMatrix<f64> {
         match self {
             Self::Elimination(eliminator) => eliminator.distances(),
@@ -63,13 +63,21 @@ impl Selector {
         }
     }
 
-    /// The same for a resample, from its products with [`Self::distances`]. `weights` starts as zeros.
-    pub(super) fn write_weights(&self, overlaps: &[f64], weights: &mut [f32]) {
+    /// Features x resamples: the same from the resamples' products with [`Self::distances`].
+    pub(super) fn reselect(&self, overlaps: &[f64]) -> Vec<f32> {
+        let count = self.distances().ncols();
         match self {
+            Self::Elimination(_) if count == 1 => vec![1.0; overlaps.len()],
             Self::Elimination(eliminator) => {
-                eliminator.path_from(overlaps).best().iter().for_each(|&feature| weights[feature] = 1.0);
+                let mut weights = vec![0.0; overlaps.len()];
+                for (weights, path) in weights.chunks_mut(count).zip(eliminator.paths_from(overlaps)) {
+                    path.best().iter().for_each(|&feature| weights[feature] = 1.0);
+                }
+                weights
             }
-            Self::ElasticNet(net) => weights.iter_mut().zip(net.descend(overlaps)).for_each(|(to, w)| *to = w as f32),
+            Self::ElasticNet(net) => {
+                overlaps.chunks(count).flat_map(|own| net.descend(own)).map(|w| w as f32).collect()
+            }
         }
     }
 }

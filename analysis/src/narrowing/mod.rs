@@ -89,19 +89,15 @@ pub struct Narrowing {
 
 /// Runs `base` at each exposure that the groups are large enough for, with the controls.
 pub fn run(looks: &Looks, groups: &Groups, base: &Design, exposures: &[usize]) -> Result<Narrowing> {
-    let everyone = groups.concat();
-    if !everyone.iter().all_unique() || everyone.iter().any(|&identity| looks.of(identity).len() < 2) {
-        return Err(Error::Mismatch("the two groups must be different people, with two looks at each".into()));
-    }
     let designs = exposures.iter().sorted().dedup().map(|&exposure| Design { exposure, ..base.clone() });
     let (designs, left_out): (Vec<_>, Vec<_>) =
         designs.map(|design| design.check(groups).map(|()| design).map_err(|why| why.to_string())).partition_result();
     if designs.is_empty() {
         return Err(Error::TooLittle(left_out.join("; ")));
     }
-    let main = simulate(looks, groups, designs.iter().cloned())?;
+    let main = simulate(looks, groups, &designs)?;
     let unexposed = designs.iter().map(|design| Design { other_share: 0.0, ..design.clone() });
-    let unexposed = simulate(looks, groups, unexposed.filter(|design| design.check(groups).is_ok()))?;
+    let unexposed = unexposed.filter(|design| design.check(groups).is_ok()).collect_vec();
     let shuffled: Vec<_> = (0..SHUFFLES).map(|index| shuffled_gaps(looks, groups, &designs, index)).try_collect()?;
 
     let cells = |novel, rule| Cells { simulations: &main, groups, novel, rule };
@@ -111,11 +107,10 @@ pub fn run(looks: &Looks, groups: &Groups, base: &Design, exposures: &[usize]) -
         same_expression: cells(Novel::Matched, rule).gap(),
         shuffled: shuffled.iter().filter_map(|gaps| gaps[rule as usize]).collect(),
     });
-    let resamples = tally::resamples(base.iterations, base.seed);
     Ok(Narrowing {
-        accuracy: accuracies(&main, Novel::Any, groups, &resamples),
-        no_exposure: accuracies(&unexposed, Novel::Any, groups, &resamples),
-        same_expression: accuracies(&main, Novel::Matched, groups, &resamples),
+        accuracy: accuracies(&main, Novel::Any, groups),
+        no_exposure: accuracy(looks, groups, &unexposed)?,
+        same_expression: accuracies(&main, Novel::Matched, groups),
         findings: iproduct!(Rule::ALL, Claim::ALL).map(|(rule, claim)| cells(Novel::Any, rule).test(claim)).collect(),
         controls: controls.into(),
         placements: main[0].placements,
@@ -124,17 +119,26 @@ pub fn run(looks: &Looks, groups: &Groups, base: &Design, exposures: &[usize]) -
     })
 }
 
-fn simulate(looks: &Looks, groups: &Groups, designs: impl Iterator<Item = Design>) -> Result<Vec<Simulation>> {
-    designs.collect_vec().par_iter().map(|design| Simulation::run(looks, groups, design)).collect()
+/// The accuracy in each cell of these designs, with no claims or controls.
+pub fn accuracy(looks: &Looks, groups: &Groups, designs: &[Design]) -> Result<Vec<Accuracy>> {
+    Ok(accuracies(&simulate(looks, groups, designs)?, Novel::Any, groups))
 }
 
-fn accuracies(simulations: &[Simulation], novel: Novel, groups: &Groups, resamples: &[Vec<u32>]) -> Vec<Accuracy> {
+fn simulate(looks: &Looks, groups: &Groups, designs: &[Design]) -> Result<Vec<Simulation>> {
+    let everyone = groups.concat();
+    if !everyone.iter().all_unique() || everyone.iter().any(|&identity| looks.of(identity).len() < 2) {
+        return Err(Error::Mismatch("the two groups must be different people, with two looks at each".into()));
+    }
+    designs.par_iter().map(|design| Simulation::run(looks, groups, design)).collect()
+}
+
+fn accuracies(simulations: &[Simulation], novel: Novel, groups: &Groups) -> Vec<Accuracy> {
     let cells = iproduct!(Rule::ALL, simulations, Categories::ALL, Group::ALL);
     let cells = cells.filter(|(_, simulation, categories, _)| simulation.design.conditions().contains(categories));
     let describe = |(rule, simulation, categories, group): (_, &Simulation, _, _)| {
         let tally = simulation.tally(novel, rule, categories, group);
         let accuracy = tally::contrast(&[(1.0, tally)], groups)?.within(0.0, 1.0);
-        let (exposure, over_iterations) = (simulation.design.exposure, tally.bootstrap(resamples)?);
+        let (exposure, over_iterations) = (simulation.design.exposure, tally.bootstrap(&simulation.resamples)?);
         Some(Accuracy { rule, exposure, categories, group, accuracy, over_iterations })
     };
     cells.collect_vec().into_par_iter().filter_map(describe).collect()
@@ -148,7 +152,7 @@ fn shuffled_gaps(looks: &Looks, groups: &Groups, designs: &[Design], index: usiz
     let groups = [own, other];
     let brief =
         designs.iter().map(|design| Design { iterations: design.iterations.div_ceil(SHUFFLES), ..design.clone() });
-    let simulations = simulate(looks, &groups, brief)?;
+    let simulations = simulate(looks, &groups, &brief.collect_vec())?;
     Ok(Rule::ALL
         .map(|rule| Some(Cells { simulations: &simulations, groups: &groups, novel: Novel::Any, rule }.gap()?.value)))
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::draw::Draw;
 use super::gaussian::{Evidence, Projector};
-use super::tally::Tally;
+use super::tally::{Tally, resamples};
 use super::{Categories, Design, Group, Groups, Looks, Rule};
 use crate::Result;
 use crate::panel::Pair;
@@ -38,6 +38,8 @@ pub struct Placements {
 pub(super) struct Simulation {
     pub(super) design: Design,
     tallies: Vec<Tally>,
+    /// The iterations in each bootstrap sample, the same for every cell.
+    pub(super) resamples: Vec<Vec<u32>>,
     /// For differences within one person, and between two.
     pub(super) placements: [Placements; 2],
 }
@@ -55,7 +57,8 @@ impl Simulation {
     pub(super) fn run(looks: &Looks, groups: &Groups, design: &Design) -> Result<Self> {
         design.check(groups)?;
         let tallies = vec![Tally::new(design.iterations, looks.identities()); 2 * Rule::ALL.len() * 4];
-        let mut simulation = Self { design: design.clone(), tallies, placements: Default::default() };
+        let resamples = resamples(design.iterations, design.seed);
+        let mut simulation = Self { design: design.clone(), tallies, resamples, placements: Default::default() };
         // In batches, so that memory doesn't grow with the iterations.
         for first in (0..design.iterations).step_by(256) {
             let batch = first..design.iterations.min(first + 256);

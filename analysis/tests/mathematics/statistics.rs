@@ -116,3 +116,17 @@ fn d_prime_from_scores_is_the_distance_between_two_normal_distributions() {
     assert_abs_diff_eq!(d_prime_from_scores(noise.as_slice(), signal.as_slice()).unwrap(), 1.5, epsilon = 0.06);
     assert_eq!((d_prime_from_scores(&[1., 1.], &[1.]), d_prime_from_scores(&[], &[1.])), (Some(0.0), None));
 }
+
+#[test]
+fn reliability_is_the_matrixs_squared_correlation_with_the_truth_however_few_pairs_each_person_judges() {
+    let random = &mut stream(1, "test", 0);
+    let truth = (0..150 * 149 / 2).map(|_| normal(random)).collect_vec();
+    for coverage in [1.0, 0.3, 0.08] {
+        let mut judge =
+            |value: &f64| if random.random_bool(coverage) { value + 1.5 * normal(random) } else { f64::NAN };
+        let panel = panel_of(150, &(0..12).map(|_| truth.iter().map(&mut judge).collect()).collect_vec());
+        let truths = panel.pairs().iter().map(|&(a, b)| truth[a * (299 - a) / 2 + b - a - 1]).collect_vec();
+        let expected = Fit::Pearson.correlate(&panel.means(), &truths).unwrap().powi(2);
+        assert_abs_diff_eq!(panel.split_half_reliability(1).unwrap(), expected, epsilon = 0.03);
+    }
+}

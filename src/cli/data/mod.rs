@@ -60,6 +60,7 @@ fn run_matrix(study: &Study, options: &matrix::Options, console: &Console) -> Re
         console.say(format!("  Tables: {}", study.task_results_dir(&summary.task).display()));
     }
     outcome.skipped.iter().for_each(|why| console.warn(why));
+    super::analyses::print_report(console, &outcome.report);
     match &options.task {
         _ if !StimulusSet::exists(study) => console.next("prepare PHOTOS    (comparing face spaces needs the images)"),
         Some(task) => console.next(format!("compare {task}")),

@@ -96,7 +96,7 @@ impl Template {
         let sparse = inside.filter(|(at, _)| (at / columns + at % columns).is_multiple_of(3));
         let sparse = sparse.map(|(at, offset)| (offset, 3.0 * self.weights[at])).collect_vec();
         let (blank, mut values) = (self.blank(), Vec::with_capacity(width * height));
-        pulp::Arch::new().dispatch(
+        crate::analysis::linalg::vectorised(
             #[inline(always)]
             || {
                 for (y, x) in (0..height).cartesian_product((0..width).step_by(LANES)) {

@@ -144,7 +144,10 @@ impl Job<'_> {
             return None;
         }
         (self.progress)(&format!("Comparing within categories on {}", self.data.task));
-        let comparison = comparison::compare(&panel, &candidates, &self.options.settings(self.study));
+        // Here permutations only keep a ranking of chance fits out of the sentence, and a few hundred do that.
+        let settings =
+            comparison::Settings { permutations: 40 * candidates.len(), ..self.options.settings(self.study) };
+        let comparison = comparison::compare(&panel, &candidates, &settings);
         Some(WithinCategory { columns: categories.columns, comparison: comparison.map_err(|why| why.to_string()) })
     }
 
