@@ -5,13 +5,12 @@
 Needs numpy and pandas, and Linux for the memory figures. Each time is the best of three runs.
 """
 
-import os
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from measure import Run, measure
 
 # Run in processes of their own, so that this one stays small: a child's peak memory starts from its parent's.
 MAKE_TABLE = """
@@ -37,44 +36,39 @@ table.to_csv("pandas.csv", index=False)
 """
 
 
-def measure(command: list[str], folder: Path, clear: str | None = None, runs: int = 3) -> tuple[float, float]:
-    """The best time in seconds, and the highest peak memory in MB."""
-    times, peaks = [], []
-    for _ in range(runs):
+def best(command: list[str], folder: Path, clear: str | None = None) -> Run:
+    """The quickest of three runs."""
+    runs = []
+    for _ in range(3):
         if clear:
             shutil.rmtree(folder / clear, ignore_errors=True)
-        start = time.perf_counter()
-        process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        times.append(time.perf_counter() - start)
-        peaks.append(usage.ru_maxrss * 1024 / 1e6)
-        assert status == 0, command
-    return min(times), max(peaks)
+        runs.append(measure(command, folder))
+    return min(runs)
 
 
-def show(name: str, result: tuple[float, float]) -> None:
+def show(name: str, result: Run) -> None:
     print(f"{name:44}{result[0]:6.2f} s {result[1]:6.0f} MB")
 
 
 def time_import(binary: str, folder: Path) -> None:
-    measure([sys.executable, "-c", MAKE_TABLE], folder, runs=1)
+    measure([sys.executable, "-c", MAKE_TABLE], folder)
     print(f"1,000,000 rows, 10 columns, {(folder / 'trials.csv').stat().st_size / 1e6:.0f} MB")
     options = "--task t --measure similarity --a left --b right --response rating --participant participant --rt rt"
-    ours = measure([binary, "import", "trials.csv", *options.split()], folder, clear="data")
-    theirs = measure([sys.executable, "-c", PANDAS], folder)
+    ours = best([binary, "import", "trials.csv", *options.split()], folder, clear="data")
+    theirs = best([sys.executable, "-c", PANDAS], folder)
     show("facespace import", ours)
     show("pandas: read, name identities, write", theirs)
     print(f"facespace is {theirs[0] / ours[0]:.1f} times as fast, in {ours[1] / theirs[1]:.2f} of the memory")
     for command in ["status", "matrix"]:
-        show(f"{command} on those rows", measure([binary, command], folder))
+        show(f"{command} on those rows", best([binary, command], folder))
 
 
 def time_matrix(binary: str, folder: Path) -> None:
-    measure([binary, "generate", "--identities", "80"], folder, runs=1)
+    measure([binary, "generate", "--identities", "80"], folder)
     for count in ["22", "220"]:
-        measure([binary, "simulate", "similarity", "--observer", "pixels-l", "--participants", count], folder, runs=1)
+        measure([binary, "simulate", "similarity", "--observer", "pixels-l", "--participants", count], folder)
         for command in ["status", "matrix"]:
-            show(f"{command}, {count} participants x 2,000 trials", measure([binary, command], folder))
+            show(f"{command}, {count} participants x 2,000 trials", best([binary, command], folder))
 
 
 def main() -> None:
