@@ -32,8 +32,7 @@ fn main() -> facespace_analysis::Result<()> {
     let mut candidates = Vec::new();
     for architecture in ["pca", "ica"].into_iter().filter_map(Architecture::named) {
         let space = architecture.fit(&pca, &spaces::Settings { components: 12, ..Default::default() })?;
-        let model =
-            Features { coefficients: space.coefficients, faces: Faces::one_each(0..FACES), metric: Metric::CityBlock };
+        let model = Features::new(&space.coefficients, Faces::one_each(0..FACES), Metric::CityBlock);
         candidates.push(Candidate { name: architecture.name.into(), role: Role::Rival, model: Box::new(model) });
     }
 

@@ -77,7 +77,7 @@ impl Default for Settings {
 impl Settings {
     /// The model that images x features make under these settings.
     pub fn features(&self, coefficients: DMatrix<f64>, faces: Faces) -> Features {
-        Features { coefficients: self.scaled(coefficients), faces, metric: self.metric }
+        Features::new(&self.scaled(coefficients), faces, self.metric)
     }
 
     fn scaled(&self, mut coefficients: DMatrix<f64>) -> DMatrix<f64> {

@@ -57,7 +57,7 @@ impl Tested<'_> {
     pub fn features(&self, file: &NamedFile, settings: &Settings) -> Result<Candidate> {
         let path = file.path.as_path();
         let is_npy = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy"));
-        let (labels, coefficients) = if is_npy { (None, read_array(path)?) } else { read_table(path)? };
+        let (labels, coefficients) = if is_npy { (None, read_array(path)?) } else { self.read_table(path)? };
         let faces = self.rows(path, labels, coefficients.nrows())?;
         check_values(path, coefficients.iter().copied())?;
         self.validated(file, Box::new(settings.features(coefficients, faces)))
@@ -142,6 +142,37 @@ impl Tested<'_> {
         Ok(faces)
     }
 
+    fn read_table(&self, path: &Path) -> Result<(Option<Vec<String>>, DMatrix<f64>)> {
+        let table = Table::read(path, &[])?;
+        let images = self.set.iter().flat_map(|set| set.stimuli()).map(|stimulus| &stimulus.image);
+        let faces = Names::new(self.set.map_or(self.identities, StimulusSet::identities).iter().chain(images));
+        let names_faces = |column| {
+            table.rows().filter_map(|row| faces.candidates(row.text(column)).pop()).unique().count() * 2
+                > self.identities.len()
+        };
+        let numbered = table.has_row_numbers();
+        let label = table
+            .column("image")
+            .or(table.column("identity"))
+            .unwrap_or_else(|| usize::from(numbered && names_faces(1)));
+        // A stimulus table's own columns are no features.
+        let described = ["identity", "expression", "group"].map(|name| table.column(name));
+        let is_feature = |&column: &usize| column != label && !described.contains(&Some(column));
+        let features = (usize::from(numbered)..table.headers().len()).filter(is_feature).collect_vec();
+        check_width(path, features.len())?;
+        let (mut values, mut problems) = (Vec::new(), Vec::new());
+        for (row, &column) in table.rows().cartesian_product(&features) {
+            match row.number(column) {
+                Ok(Some(value)) => values.push(value),
+                Ok(None) => problems.push(format!("{} is empty", row.locate(column))),
+                Err(problem) => problems.push(problem),
+            }
+        }
+        Error::unless_empty("features must be numbers", &problems, "Correct those cells, or remove their columns.")?;
+        let labels = table.rows().map(|row| row.text(label).to_owned()).collect_vec();
+        Ok((Some(labels), DMatrix::from_row_slice(table.len(), features.len(), &values)))
+    }
+
     fn implied_labels(&self, path: &Path, count: usize) -> Result<Vec<String>> {
         let problem = match self.set {
             Some(set) if count == set.stimuli().len() => {
@@ -181,25 +212,4 @@ fn read_array(path: &Path) -> Result<DMatrix<f64>> {
     let (rows, features) = (shape.first().copied().unwrap_or(1), shape.iter().skip(1).product());
     check_width(path, features)?;
     Ok(DMatrix::from_row_slice(rows, features, &values))
-}
-
-fn read_table(path: &Path) -> Result<(Option<Vec<String>>, DMatrix<f64>)> {
-    let table = Table::read(path, &[])?;
-    // R and pandas put row numbers first, and a stimulus table's own columns are no features.
-    let label = table.column("image").or(table.column("identity")).unwrap_or(0);
-    let described = ["identity", "expression", "group"].map(|name| table.column(name));
-    let features =
-        (label + 1..table.headers().len()).filter(|&column| !described.contains(&Some(column))).collect_vec();
-    check_width(path, features.len())?;
-    let (mut values, mut problems) = (Vec::new(), Vec::new());
-    for (row, &column) in table.rows().cartesian_product(&features) {
-        match row.number(column) {
-            Ok(Some(value)) => values.push(value),
-            Ok(None) => problems.push(format!("{} is empty", row.locate(column))),
-            Err(problem) => problems.push(problem),
-        }
-    }
-    Error::unless_empty("features must be numbers", &problems, "Correct those cells, or remove their columns.")?;
-    let labels = table.rows().map(|row| row.text(label).to_owned()).collect_vec();
-    Ok((Some(labels), DMatrix::from_row_slice(table.len(), features.len(), &values)))
 }

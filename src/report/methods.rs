@@ -9,7 +9,7 @@ use crate::analysis::comparison::verdict::list;
 use crate::analysis::comparison::{Fit, Metric, Selection};
 use crate::analysis::spaces::ica::TOLERANCE;
 use crate::protocol::Settings;
-use crate::results::{ComparisonRecord, MatrixRecord, NarrowingRecord, Results};
+use crate::results::{ComparisonRecord, MatrixRecord, NarrowingRecord, Provenance, Results};
 
 /// Each with the words that cite it. Only those that the text cites are listed.
 const REFERENCES: [(&str, &str); 10] = [
@@ -75,7 +75,8 @@ pub(super) fn section(results: &Results, labels: &Labels) -> Section {
         .into_iter()
         .sorted()
         .map(|(text, tasks)| format!("Comparison ({}). {text}", list(&tasks)));
-    let mut paragraphs = stimuli.into_iter().chain(matrices.map(procedure)).chain(comparisons).collect_vec();
+    let mut paragraphs =
+        stimuli.into_iter().chain(matrices.map(|record| procedure(record, labels))).chain(comparisons).collect_vec();
     paragraphs.extend(results.narrowing.as_ref().map(narrowing));
     paragraphs.push(format!("Everything was computed with facespace {VERSION}."));
 
@@ -90,17 +91,23 @@ pub(super) fn section(results: &Results, labels: &Labels) -> Section {
     section
 }
 
-fn procedure(record: &MatrixRecord) -> String {
+fn participants(count: usize, provenance: &Provenance) -> String {
+    format!(
+        "{count} {}",
+        provenance.simulated.as_ref().map_or("participants".to_owned(), |source| format!("simulated {source}"))
+    )
+}
+
+fn procedure(record: &MatrixRecord, labels: &Labels) -> String {
     let summary = &record.summary;
-    let who =
-        record.provenance.simulated.as_ref().map_or("participants".to_owned(), |source| format!("simulated {source}"));
+    let limits = labels.selection(&record.provenance).map_or(String::new(), |limits| format!(", limited to {limits}"));
     let excluded = summary.participants.len() - summary.participants_counted;
     format!(
-        "Procedure ({}). {} {who} ({excluded} more were excluded) gave {} judgements of {} identities, {} of them on same-person trials. {} \
+        "Procedure ({}{limits}). {} ({excluded} more were left out) gave {} judgements of {} identities, {} of them on same-person trials. {} \
          Each cell of the confusability matrix is the {} over participants, after removing each participant's offset where \
          they judged different pairs.",
         summary.task,
-        summary.participants_counted,
+        participants(summary.participants_counted, &record.provenance),
         summary.judgements,
         summary.identities.len(),
         summary.same_person_judgements,
@@ -141,6 +148,11 @@ fn comparison(record: &ComparisonRecord, labels: &Labels) -> String {
         "Following Nestor, Plaut and Behrmann (2013), we compared these models (with their numbers of features): {}.",
         list(&models)
     )];
+    let people = participants(record.comparison.participants_with_data, &record.provenance);
+    sentences.push(format!(
+        "They were fitted to the judgements of {people}, on {} identities.",
+        record.comparison.identities()
+    ));
     sentences
         .extend(labels.selection(&record.provenance).map(|limits| format!("The analysis was limited to {limits}.")));
     if !record.spaces.is_empty() {
@@ -177,7 +189,8 @@ fn comparison(record: &ComparisonRecord, labels: &Labels) -> String {
         "Features were {selection} on half of the identities, and their {} distances correlated ({}) with the dissimilarities \
          of the other half, over {} random splits (seed {}). Intervals and tests add the variance over splits, corrected for their \
          overlap (Nadeau & Bengio, 2003), to that over {} bootstrap samples of participants with selection repeated in each, \
-         and were corrected by Holm's (1979) method. Each model was tested against {} permutations of the identities.",
+         multiplied by (n + 5) / (n - 1) for n participants. Degrees of freedom were Satterthwaite's, and p values were \
+         corrected by Holm's (1979) method. Each model was tested against {} permutations of the identities.",
         if settings.metric == Metric::CityBlock { "city-block" } else { "Euclidean" },
         if run.fit == Fit::Pearson { "Pearson" } else { "Spearman" },
         run.splits,

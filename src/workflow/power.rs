@@ -5,7 +5,7 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use super::{report, within};
-use crate::analysis::comparison::verdict::FEWEST_PARTICIPANTS;
+use crate::analysis::comparison::verdict::{FEWEST_IDENTITIES, FEWEST_PARTICIPANTS};
 use crate::analysis::comparison::{self, Candidate, HeldOut, contrasts};
 use crate::analysis::random::stream;
 use crate::analysis::stats::mean;
@@ -164,7 +164,8 @@ impl Studies<'_> {
     ) -> Result<Vec<(usize, bool)>> {
         let plans: Vec<Plan> =
             (1..=participants as u64).into_par_iter().map(|slot| design.plan(slot)).collect::<Result<_>>()?;
-        let resamples = if participants < FEWEST_PARTICIPANTS { 0 } else { resamples };
+        let gets_verdict = participants >= FEWEST_PARTICIPANTS && design.cast().tested.len() >= FEWEST_IDENTITIES;
+        let resamples = if gets_verdict { resamples } else { 0 };
         let study = |index: usize| {
             let seed = stream(self.seed, "power study", index as u64).random();
             let settings = comparison::Settings { resamples, permutations: 0, seed, ..comparison::Settings::default() };

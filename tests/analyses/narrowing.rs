@@ -8,7 +8,10 @@ const GROUPS: [&str; 7] = ["narrowing", "--own", "A", "--other", "b", "--iterati
 fn the_main_design_controls_and_sweeps_are_written_and_large_exposures_left_out() {
     let lab = Lab::with_faces(50);
     let printed = lab.ok(&[&GROUPS[..], &["--sweep"]].concat());
-    assert_says(&printed, &["Simulated data", "exposure 32 needs 33 own-group", "Balas's rule is right on"]);
+    assert_says(
+        &printed,
+        &["Simulated data", "exposure 32 needs 33 own-group", "the 3 of his claims that could be tested"],
+    );
     let rows = lab.rows("results/narrowing/accuracy.csv");
     let cells = rows
         .iter()

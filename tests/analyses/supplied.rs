@@ -85,3 +85,19 @@ fn a_supplied_model_that_does_not_fit_the_study_is_refused_with_the_cause() {
     lab.write("gap.csv", format!(",{}\n{}", faces.join(","), (0..14).map(row).join("\n")));
     assert_says(&lab.refused(&["compare", "--distances", "mine=gap.csv"]), &["001 and 002"]);
 }
+
+#[test]
+fn row_numbers_are_no_names_and_the_names_may_be_in_any_column() {
+    let (lab, _) = on_a_line();
+    let table = |header: &str, row: &dyn Fn(usize, usize) -> String| {
+        let rows = (1..=14).map(|number| row(number, number * 5 % 14 + 1)).join("\n");
+        lab.write("mine.csv", format!("{header}\n{rows}"));
+        compare(&lab, &["--features", "mine=mine.csv"]);
+        assert!(
+            fit(&lab, "judged", "mine") > 0.99 && summary(&lab, "judged", "mine")["features_total"] == "2",
+            "{header}"
+        );
+    };
+    table("\"\",\"face\",\"x\",\"y\"", &|number, face| format!("\"{number}\",{face},{face}.5,{}", face % 3));
+    table("x,identity,y", &|_, face| format!("{face}.5,{face},{}", face % 3));
+}

@@ -37,7 +37,7 @@ pub struct Settings {
     pub splits: usize,
     /// Bootstrap samples of participants.
     pub resamples: usize,
-    /// Shuffles of the identities' labels, for the test against chance.
+    /// Shuffles of the identities' labels, for the test against chance. [`compare`] uses at least 40 a model.
     pub permutations: usize,
     /// For all three.
     pub seed: u64,
@@ -123,6 +123,9 @@ pub struct Comparison {
 
 /// Compares candidates on a panel of dissimilarities (larger = less alike) between different identities.
 pub fn compare(panel: &Panel, candidates: &[Candidate], settings: &Settings) -> Result<Comparison> {
+    // With fewer, not even a perfect model could pass the test against chance after Holm's correction.
+    let contenders = candidates.iter().filter(|candidate| candidate.role != Role::Control).count();
+    let settings = &Settings { permutations: settings.permutations.max(40 * contenders), ..settings.clone() };
     let held_out = HeldOut::fit(panel, candidates, settings)?;
     let ceilings = Ceilings::new(panel, &held_out.splits, settings.fit, settings.seed);
     let describe = |(index, candidate)| ModelFit::new(&held_out, index, candidate, panel, &ceilings, settings.fit);

@@ -1,11 +1,11 @@
 //! What a model is to the comparison: pairs of identities in, a distance on each feature out.
 
-use itertools::{Itertools, iproduct};
+use itertools::iproduct;
 use nalgebra::DMatrix;
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
-use crate::linalg::{column, sum_over};
+use crate::linalg::{column, sum_over, vectorised};
 use crate::panel::Pair;
 
 /// Anything that says how far apart two identities are.
@@ -112,28 +112,43 @@ impl Faces {
 /// A face space or a table of measurements.
 #[derive(Clone, Debug)]
 pub struct Features {
-    /// Images x features.
-    pub coefficients: DMatrix<f64>,
-    /// Whose images they are.
-    pub faces: Faces,
-    /// How they combine.
-    pub metric: Metric,
+    /// Features x images.
+    points: DMatrix<f64>,
+    faces: Faces,
+    metric: Metric,
+}
+
+impl Features {
+    /// From images x features, and whose images they are.
+    pub fn new(coefficients: &DMatrix<f64>, faces: Faces, metric: Metric) -> Self {
+        Self { points: coefficients.transpose(), faces, metric }
+    }
 }
 
 impl Model for Features {
     fn distances(&self, pairs: &[Pair]) -> Result<DMatrix<f64>> {
-        // Flattened once, since the same image pairs serve every feature.
-        let shown = pairs.iter().enumerate().flat_map(|(row, &pair)| {
-            let images = self.faces.image_pairs(pair);
-            let share = 1.0 / images.len() as f64;
-            images.into_iter().map(move |(a, b)| (row, a, b, share))
-        });
-        let shown = shown.collect_vec();
-        let mut distances = DMatrix::zeros(pairs.len(), self.coefficients.ncols());
-        for (feature, out) in distances.as_mut_slice().chunks_exact_mut(pairs.len().max(1)).enumerate() {
-            let values = column(&self.coefficients, feature);
-            for &(row, a, b, share) in &shown {
-                out[row] += share * self.metric.term(values[a] - values[b]);
+        // A pair's distances are computed side by side and stored apart, so they are turned a few pairs at a time.
+        const TILE: usize = 16;
+        let count = self.points.nrows();
+        let (mut distances, mut tile) = (DMatrix::zeros(pairs.len(), count), vec![0.0; TILE * count]);
+        for (first, some) in (0..).step_by(TILE).zip(pairs.chunks(TILE)) {
+            tile.fill(0.0);
+            for (row, &pair) in tile.chunks_mut(count).zip(some) {
+                let images = self.faces.image_pairs(pair);
+                for &(a, b) in &images {
+                    let (share, terms) =
+                        (1.0 / images.len() as f64, column(&self.points, a).iter().zip(column(&self.points, b)));
+                    vectorised(
+                        #[inline(always)]
+                        || row.iter_mut().zip(terms).for_each(|(sum, (a, b))| *sum += share * self.metric.term(a - b)),
+                    );
+                }
+            }
+            for (feature, out) in distances.as_mut_slice().chunks_exact_mut(pairs.len()).enumerate() {
+                out[first..]
+                    .iter_mut()
+                    .zip(tile.chunks_exact(count).take(some.len()))
+                    .for_each(|(out, row)| *out = row[feature]);
             }
         }
         Ok(distances)

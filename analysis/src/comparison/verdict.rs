@@ -23,6 +23,8 @@ pub struct Verdict {
     pub cautions: Vec<String>,
     /// Whether the study is large enough for its tests to be believed.
     pub testable: bool,
+    /// The sentence's findings, each as the better side and the worse.
+    pub wins: Vec<(String, String)>,
 }
 
 impl Verdict {
@@ -39,18 +41,31 @@ impl Verdict {
         let chance = holm(&contenders.iter().map(|model| model.p_chance).collect_vec());
         if chance.iter().all(|p| p.is_some_and(|p| p >= ALPHA)) {
             let sentence = "Can't tell which model fits best: none predicts the judgements better than chance.".into();
-            return Self { sentence, cautions: Vec::new(), testable: true };
+            return Self { sentence, testable: true, ..Self::default() };
         }
         let mut findings = planned_findings(&comparison.planned);
+        let mut wins = comparison.planned.iter().filter_map(Contrast::winner).collect_vec();
         let outside_design = contenders.iter().any(|model| model.role == Role::Rival);
         if findings.is_empty() || outside_design || !covers_all(comparison, &contenders) {
             findings.insert(0, best_finding(comparison, &contenders));
+            let beaten = contenders.iter().filter(|other| comparison.beats(&best.name, &other.name));
+            wins.extend(beaten.map(|other| (best.name.as_str(), other.name.as_str())));
         }
         let mut sentence = findings.join("; ") + ".";
         if ["can't", "colour", "lightness"].iter().any(|word| sentence.starts_with(&format!("{word} "))) {
             sentence[..1].make_ascii_uppercase();
         }
-        Self { sentence, cautions: cautions(comparison, best), testable: true }
+        let wins = wins.into_iter().map(|(better, worse)| (better.to_owned(), worse.to_owned())).collect();
+        Self { sentence, cautions: cautions(comparison, best), testable: true, wins }
+    }
+
+    /// Adds a caution if the verdict on some of the pairs, which `part` describes, reverses a finding or loses one.
+    pub fn weigh_against(&mut self, other: &Self, part: &str) {
+        let reversed = self.wins.iter().any(|(better, worse)| other.wins.contains(&(worse.clone(), better.clone())));
+        if reversed || !self.wins.iter().all(|win| other.wins.contains(win)) {
+            let what = if reversed { "a finding is reversed" } else { "not every finding is confirmed" };
+            self.cautions.push(format!("Among {part}, {what}. {}", other.sentence));
+        }
     }
 }
 

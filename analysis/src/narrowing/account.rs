@@ -17,14 +17,20 @@ fn overall(cells: &[Accuracy], rule: Rule) -> Option<f64> {
 impl Narrowing {
     /// The result under Balas's own rule, in a sentence.
     pub fn sentence(&self) -> String {
-        let supported = self.findings.iter().filter(|finding| finding.rule == Rule::Balas && finding.supported);
+        let tested =
+            self.findings.iter().filter(|finding| finding.rule == Rule::Balas && finding.is_tested()).collect_vec();
+        let supported = tested.iter().filter(|finding| finding.supported);
         let supported = supported.map(|finding| finding.claim.statement().to_lowercase()).collect_vec();
         let accuracy = overall(&self.accuracy, Rule::Balas).unwrap_or(0.0);
         let opening =
             format!("Balas's rule is right on {accuracy:.0}% of trials (chance is 50%), and these faces support");
+        let claims = match tested.len() {
+            count if count == Claim::ALL.len() => format!("his {count} claims"),
+            count => format!("the {count} of his claims that could be tested"),
+        };
         match supported.len() {
-            0 => format!("{opening} none of his {} claims.", Claim::ALL.len()),
-            count => format!("{opening} {count} of his {} claims: {}.", Claim::ALL.len(), list(&supported)),
+            0 => format!("{opening} none of {claims}."),
+            count => format!("{opening} {count} of {claims}: {}.", list(&supported)),
         }
     }
 

@@ -51,12 +51,17 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// Whether the design allowed a test. One exposure, for instance, can't show growth.
+    pub fn is_tested(&self) -> bool {
+        self.difference.is_some_and(|difference| difference.interval.is_some())
+    }
+
     /// In two words.
     pub fn outcome(&self) -> &'static str {
-        match self.difference.and_then(|difference| difference.interval) {
-            _ if self.supported => "supported",
-            Some(_) => "not supported",
-            None => "not tested",
+        match (self.supported, self.is_tested()) {
+            (true, _) => "supported",
+            (_, true) => "not supported",
+            _ => "not tested",
         }
     }
 }
@@ -96,13 +101,13 @@ impl Cells<'_> {
             Claim::Narrowing => self.weighted(|at, categories, group| lowest(at, categories) * group.sign()),
         };
         let positive = |estimate: Option<Estimate>, level| estimate.is_some_and(|estimate| estimate.is_above(level));
-        let above_chance =
-            |which| positive(self.weighted(|at, c, group| lowest(at, c) * f64::from(group == which)), 0.5);
+        let accuracy = |which| self.weighted(|at, c, group| lowest(at, c) * f64::from(group == which));
+        let at_chance = |estimate: Estimate| estimate.interval.is_some_and(|(low, high)| (low..=high).contains(&0.5));
         let gap_with_categories = || self.weighted(|_, c, group| f64::from(c == present) * group.sign() / count as f64);
         let conditions_hold = match claim {
             // A disadvantage that shrinks is no advantage that widens.
             Claim::CategoriesWiden => gap_with_categories().is_some_and(|gap| gap.value > 0.0),
-            Claim::Narrowing => above_chance(Group::Own) && !above_chance(Group::Other),
+            Claim::Narrowing => positive(accuracy(Group::Own), 0.5) && accuracy(Group::Other).is_some_and(at_chance),
             _ => true,
         };
         Finding { claim, rule: self.rule, difference, supported: positive(difference, 0.0) && conditions_hold }

@@ -1,4 +1,5 @@
 use approx::assert_abs_diff_eq;
+use facespace_analysis::comparison::verdict::Verdict;
 use facespace_analysis::comparison::{Candidate, Comparison, Fit, HeldOut, Metric, Role, Selection, Settings, compare};
 use facespace_analysis::panel::{Judgement, Panel};
 use facespace_analysis::random::stream;
@@ -166,4 +167,25 @@ fn a_model_is_no_better_than_its_own_copy() {
     assert!(
         comparison.contrasts[0].difference.p.unwrap() > 0.9 && comparison.verdict.sentence.starts_with("Can't tell")
     );
+}
+
+#[test]
+fn many_good_models_are_not_called_chance_for_want_of_permutations() {
+    let (judgements, [features, _]) = SMALL.judgements(1);
+    let panel = Panel::new(labels("face", 30), labels("p", 10), judgements);
+    let copies = (0..12).map(|copy| candidate(&format!("m{copy}"), Role::Rival, features.clone(), Metric::CityBlock));
+    let verdict = compare(&panel, &copies.collect_vec(), &quick()).unwrap().verdict;
+    assert!(verdict.sentence.contains("which has the highest fit"), "{verdict:?}");
+}
+
+#[test]
+fn a_part_of_the_pairs_adds_a_caution_only_where_it_loses_or_reverses_a_finding() {
+    let cautions = |weights| {
+        let mut verdict = Verdict { cautions: Vec::new(), ..run(SMALL).verdict };
+        verdict.weigh_against(&run(World { weights, ..SMALL }).verdict, "women");
+        verdict.cautions.concat()
+    };
+    assert_eq!(cautions([3.0, 0.0]), "");
+    assert!(cautions([1.5, 1.5]).starts_with("Among women, not every finding is confirmed. Can't tell"));
+    assert!(cautions([0.0, 2.0]).contains("a finding is reversed"));
 }

@@ -29,7 +29,7 @@ pub fn literal(distances: &DMatrix<f64>, y: &[f64]) -> Path {
 #[test]
 fn the_worked_example_drops_the_third_feature_then_the_second() {
     let coefficients = DMatrix::from_row_slice(5, 3, &[0., 0., 3., 1., 2., 0., 3., 1., 4., 6., 5., 1., 10., 3., 2.]);
-    let model = Features { coefficients, faces: Faces::one_each(0..5), metric: Metric::CityBlock };
+    let model = Features::new(&coefficients, Faces::one_each(0..5), Metric::CityBlock);
     let distances = model.distances(&(0..5).tuple_combinations().collect_vec()).unwrap();
     let path = Eliminator::new(distances).path(&[3., 4., 11., 13., 3., 8., 10., 7., 9., 6.]);
     assert_eq!((&path.order[..], path.best()), (&[2, 1, 0][..], &[1, 0][..]));
@@ -49,7 +49,7 @@ fn constant_features_are_dropped_and_constant_data_fit_at_zero() {
 fn identities_are_compared_across_expressions_where_they_can_be() {
     let images = vec![vec![(0, 0), (1, 1)], vec![(2, 0), (3, 1)], vec![(4, 0)], vec![(5, 0)]];
     let coefficients = DMatrix::from_column_slice(6, 1, &[0., 10., 1., 14., 3., 7.]);
-    let model = Features { coefficients, faces: Faces { images }, metric: Metric::CityBlock };
+    let model = Features::new(&coefficients, Faces { images }, Metric::CityBlock);
     assert_eq!(model.distances(&[(0, 1), (0, 2), (2, 3)]).unwrap().as_slice(), [(14.0 + 9.0) / 2.0, 7.0, 4.0]);
 }
 

@@ -30,7 +30,7 @@ pub const NULL: World =
 
 pub fn candidate(name: &str, role: Role, coefficients: DMatrix<f64>, metric: Metric) -> Candidate {
     let faces = Faces::one_each(0..coefficients.nrows());
-    Candidate { name: name.into(), role, model: Box::new(Features { coefficients, faces, metric }) }
+    Candidate { name: name.into(), role, model: Box::new(Features::new(&coefficients, faces, metric)) }
 }
 
 impl World {

@@ -98,14 +98,8 @@ impl Job<'_> {
         (self.progress)(&format!("Comparing {} models on {}", candidates.len(), self.data.task));
         let mut comparison = comparison::compare(&self.panel, &candidates, &settings)?;
         let within_category = self.within_category(&identities, candidates);
-        let within = within_category.as_ref().and_then(|within| Some((within, within.comparison.as_ref().ok()?)));
-        if let Some((within, other)) = within.filter(|(_, other)| other.verdict.sentence != comparison.verdict.sentence)
-        {
-            let columns = verdict::list(&within.columns);
-            comparison
-                .verdict
-                .cautions
-                .push(format!("Among faces of the same {columns} the answer differs. {}", other.verdict.sentence));
+        if let Some(WithinCategory { columns, comparison: Ok(within) }) = &within_category {
+            comparison.verdict.weigh_against(&within.verdict, &format!("faces of the same {}", verdict::list(columns)));
         }
         Ok(ComparisonRecord {
             provenance: Provenance::of(&self.data, self.set()),
@@ -144,9 +138,8 @@ impl Job<'_> {
             return None;
         }
         (self.progress)(&format!("Comparing within categories on {}", self.data.task));
-        // Here permutations only keep a ranking of chance fits out of the sentence, and a few hundred do that.
-        let settings =
-            comparison::Settings { permutations: 40 * candidates.len(), ..self.options.settings(self.study) };
+        // Here permutations only keep a ranking of chance fits out of the sentence, and the fewest will do that.
+        let settings = comparison::Settings { permutations: 0, ..self.options.settings(self.study) };
         let comparison = comparison::compare(&panel, &candidates, &settings);
         Some(WithinCategory { columns: categories.columns, comparison: comparison.map_err(|why| why.to_string()) })
     }
