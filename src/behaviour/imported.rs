@@ -87,10 +87,16 @@ impl Import {
 
     /// A task's stored tables, spare copies and replaced ones among them.
     pub fn files(study: &Study, task: &Task) -> Result<Vec<PathBuf>> {
-        let is_import = |name: &str| name.starts_with("import-") && name.ends_with(".csv");
         let mut paths = list_folder(&study.trials_dir(Origin::Real, task))?;
-        paths.retain(|path| path.file_name().and_then(|name| name.to_str()).is_some_and(is_import));
+        paths.retain(|path| Self::is_table(path));
         Ok(paths)
+    }
+
+    /// Whether a file is named as a stored table is.
+    pub fn is_table(path: &Path) -> bool {
+        path.file_name()
+            .and_then(|name| name.to_str())
+            .is_some_and(|name| name.starts_with("import-") && name.ends_with(".csv"))
     }
 
     /// One stored table, with its record.

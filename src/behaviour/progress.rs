@@ -75,6 +75,14 @@ pub fn irregularities(recorded: &Recorded) -> Vec<String> {
             "participant {id} was run in slots {slots}, so may have missed some pairs and seen others twice"
         ));
     }
+    let used = slots().map(|(slot, _)| slot).unique().collect_vec();
+    if used.len() >= 4 && used.iter().map(|slot| slot % 2).all_equal() {
+        found.push(
+            "the slots in use are all odd or all even, so sides and expressions are not balanced across participants. \
+             Give the next ones the slots in between, with `run --slot`"
+                .to_owned(),
+        );
+    }
     let imported = recorded.imports.iter().flat_map(|import| import.participants().dedup());
     let ids = slots().map(|(_, id)| id).chain(imported).unique();
     for (_, alike) in ids.into_group_map_by(|id| Names::key(id)).into_iter().filter(|(_, ids)| ids.len() > 1).sorted() {

@@ -6,6 +6,8 @@ mod codebook;
 mod ids;
 mod people;
 
+pub use ids::Key;
+
 use std::path::Path;
 
 use itertools::Itertools;
@@ -72,8 +74,8 @@ pub type Part = (Recorded, TaskData);
 pub struct Written {
     /// How many participants.
     pub participants: usize,
-    /// Each id and the number that replaced it, if ids were recoded.
-    pub recoded: Vec<(String, String)>,
+    /// Where the [`Key`] is, if ids were recoded.
+    pub key: Option<std::path::PathBuf>,
     /// The columns and answers that were left out because they could hold anything.
     pub withheld: Vec<String>,
     /// For several tasks in one file: what each one's variables start with.
@@ -91,11 +93,11 @@ pub fn write(
 ) -> Result<Written> {
     let everyone =
         parts.iter().flat_map(|(_, data)| &data.quality).map(|quality| quality.participant.as_str()).unique();
-    let ids = ids::Ids::new(everyone.collect(), contents.recode, study.seed());
+    let ids = ids::Ids::new(study, everyone.collect(), contents.recode)?;
     let written = match format {
         Format::Bids => bids::write(study, parts, contents, &ids, out, replace),
         Format::Mat => arrays::write_mat(parts, &ids, out),
         Format::Npz => arrays::write_npz(parts, &ids, out),
     };
-    Ok(Written { recoded: ids.key(), ..written? })
+    Ok(Written { key: ids.key, ..written? })
 }

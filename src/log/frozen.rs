@@ -87,6 +87,11 @@ impl FrozenDesign {
                 changes.push(format!("{name} was {}, and is now {}", show(old), show(new)));
             }
         }
+        // Labels are wording, but the same ones in another order turn the scale round.
+        let (old, new) = (&self.protocol.response.labels[..], &now.protocol.response.labels[..]);
+        if old.len() > 1 && old != new && (old.first() == new.last() || old.last() == new.first()) {
+            changes.push("response.labels now run the other way".to_owned());
+        }
         for (these, those, what) in [(self, now, "no longer tested"), (now, self, "newly tested")] {
             let names = these.tested.iter().filter(|name| !those.tested.contains(name)).collect_vec();
             if !names.is_empty() {

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::protocol::Appearance;
+use crate::protocol::{Appearance, Settings};
 use crate::{Error, Result};
 
 /// A screen and a seat.
@@ -41,6 +41,13 @@ impl Geometry {
         (2.0 * self.distance_cm * (degrees.to_radians() / 2.0).tan() * self.pixels_per_cm(screen_px)).round() as u32
     }
 
+    /// The width and height of all that a trial shows at once.
+    pub fn trial_pixels(self, protocol: &Settings, image_px: [u32; 2], screen_px: u32) -> [u32; 2] {
+        let [width, height] = self.face_pixels(&protocol.display, image_px, screen_px);
+        let side_by_side = 2 * width + self.pixels(protocol.display.gap_deg, screen_px);
+        [if protocol.kind.is_sequential() { width } else { side_by_side }, height]
+    }
+
     /// A face's width and height. An image of another shape is fitted inside the protocol's size, never stretched.
     pub fn face_pixels(self, appearance: &Appearance, image_px: [u32; 2], screen_px: u32) -> [u32; 2] {
         const UNNOTICED_STRETCH: f64 = 0.02;
@@ -68,4 +75,18 @@ impl Booth {
     pub fn geometry(&self) -> Geometry {
         self.calibration.unwrap_or(Geometry::ASSUMED)
     }
+}
+
+/// Refuses faces that the window can't hold.
+pub fn require_room(needed: [u32; 2], window: [u32; 2]) -> Result<()> {
+    if needed[0] <= window[0] && needed[1] <= window[1] {
+        return Ok(());
+    }
+    Err(Error::new(
+        format!(
+            "the faces need {} x {} pixels, and the window has {} x {}",
+            needed[0], needed[1], window[0], window[1]
+        ),
+        "Check the screen's width and distance, and the protocol's size in degrees, or use a larger window.",
+    ))
 }

@@ -7,9 +7,9 @@ use super::pace::Pace;
 use super::script::{DECLINE, STOP, Step};
 use super::showing::Showing;
 use super::{Input, Page, Screen, Script, Store};
-use crate::Result;
 use crate::log::{LogFile, Sitting, Status, TrialRow};
 use crate::protocol::{Key, Phrase, Trial};
+use crate::{Error, Result};
 
 const LONGEST_TYPED_ANSWER: usize = 200;
 
@@ -246,7 +246,7 @@ impl Session {
             waiting.extend(again);
         }
         self.rows.push(row);
-        Ok(())
+        require_usable_timing(&self.rows)
     }
 
     fn interrupt(&mut self, interruption: Interruption) -> Result<()> {
@@ -315,4 +315,20 @@ impl Session {
             typed.extend(press.text.chars().filter(|character| !character.is_control()));
         }
     }
+}
+
+/// Stops a sitting whose display is spoiling most trials, before it has used up the participant's hour.
+fn require_usable_timing(rows: &[TrialRow]) -> Result<()> {
+    const WATCHED: usize = 20;
+    const MOST_SPOILED: usize = 14;
+    let spoiled = rows.iter().rev().take(WATCHED).filter(|row| row.status == Status::BadTiming).count();
+    if spoiled <= MOST_SPOILED {
+        return Ok(());
+    }
+    Err(Error::new(
+        format!(
+            "the session was stopped: the faces of {spoiled} of the last {WATCHED} trials were not shown for their set time"
+        ),
+        "Close other programs, and see what `facespace check` says of the display. The same command then goes on from here.",
+    ))
 }

@@ -11,7 +11,7 @@ mod showing;
 mod store;
 mod summary;
 
-pub use geometry::{Booth, Geometry};
+pub use geometry::{Booth, Geometry, require_room};
 pub use machine::{Ending, Session};
 pub use observer::Observer;
 pub use pace::{frames_for, measure_refresh_hz};

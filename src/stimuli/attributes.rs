@@ -23,13 +23,18 @@ struct Key {
 /// Adds the table's columns. Returns what was done, and a warning about those it left out.
 pub(super) fn join(manifest: &mut Manifest, path: &Path) -> Result<(String, Option<String>)> {
     let table = Table::read(path, &[])?;
-    let key = find_key(manifest, &table).ok_or_else(|| {
+    let key = find_key(manifest, &table)?.ok_or_else(|| {
         Error::new(
             format!("no column of {} holds the identities or the photos' names", path.display()),
             format!("Give it a column called identity, with values such as {}.", manifest.entries[0].identity),
         )
     })?;
-    let columns = table.headers().iter().enumerate().filter(|&(at, name)| at != key.column && !is_reserved(name));
+    let columns = table
+        .headers()
+        .iter()
+        .enumerate()
+        .skip(table.has_row_numbers().into())
+        .filter(|&(at, name)| at != key.column && !is_reserved(name));
     let (mut problems, mut names) = (Vec::new(), Vec::new());
     for (column, name) in columns {
         table.require(name)?;
@@ -54,7 +59,7 @@ pub(super) fn join(manifest: &mut Manifest, path: &Path) -> Result<(String, Opti
     Ok((format!("Joined from {} by its column {by}: {}.", path.display(), names.iter().join(", ")), warning))
 }
 
-fn find_key(manifest: &Manifest, table: &Table) -> Option<Key> {
+fn find_key(manifest: &Manifest, table: &Table) -> Result<Option<Key>> {
     let mut keys = Vec::new();
     for by_image in [true, false] {
         let labels = manifest.entries.iter().map(|entry| if by_image { &entry.image } else { &entry.identity });
@@ -72,7 +77,16 @@ fn find_key(manifest: &Manifest, table: &Table) -> Option<Key> {
             }
         }
     }
-    keys.into_iter().max_by_key(|key| (key.merit.1, key.merit))
+    let mut best =
+        keys.into_iter().max_set_by_key(|key| (key.merit.1, key.column > 0 || !table.has_row_numbers(), key.merit));
+    if !best.iter().map(|key| &key.entries).all_equal() {
+        let columns = best.iter().map(|key| &table.headers()[key.column]).unique().join(" and ");
+        return Err(Error::new(
+            format!("the attributes {columns} could each be the identities"),
+            "Rename the right column to identity.",
+        ));
+    }
+    Ok(best.pop())
 }
 
 /// Fills `group` from the `chosen` column, or else from the only one that holds ethnicity. Says which it was.

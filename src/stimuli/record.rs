@@ -22,6 +22,8 @@ pub(super) struct Record {
     pub identities: BTreeSet<String>,
     /// Pupils that were found with doubt, by photo.
     pub doubtful: BTreeMap<String, [f32; 4]>,
+    /// Whether the manifest was fed back, and so may hold corrections that exist nowhere else.
+    pub corrected: bool,
     /// The hash of each file as it was written, to tell the user's own work from what can be made again.
     pub files: BTreeMap<String, String>,
 }

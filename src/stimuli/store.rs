@@ -10,7 +10,7 @@ use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::folder::relative;
-use super::manifest::{Entry, Manifest, TABLE};
+use super::manifest::{Entry, MANIFEST, Manifest, TABLE};
 use super::photo::png_bytes;
 use super::recipe::Recipe;
 use super::record::{self, Record};
@@ -94,6 +94,8 @@ impl NewSet {
         for (name, bytes) in &self.files {
             self.record.files.extend([write(name, bytes)?]);
         }
+        let given = self.absorbed.as_ref().and_then(|path| path.canonicalize().ok());
+        self.record.corrected = given.is_some() && given == folder.join(MANIFEST).canonicalize().ok();
         write(record::FILE, &serde_json::to_vec_pretty(&self.record).expect("plain data"))?;
         if let Some(moved) = some_of(self.keep_users_files(&folder, &staged.path())?) {
             warnings.push(format!("Files of yours were in the way, and are kept in {}: {moved}.", folder.display()));
@@ -141,7 +143,8 @@ impl NewSet {
         if !old.is_dir() {
             return Ok(Vec::new());
         }
-        let written = Record::read(old)?.files;
+        let Record { files: mut written, corrected, .. } = Record::read(old)?;
+        written.retain(|name, _| !(corrected && name == MANIFEST));
         let absorbed = self.absorbed.as_ref().and_then(|path| path.canonicalize().ok());
         let files: Vec<_> =
             WalkDir::new(old).follow_links(true).sort_by_file_name().into_iter().try_collect().cannot("read", old)?;

@@ -48,6 +48,14 @@ pub struct Row<'a> {
 }
 
 impl Table {
+    /// Whether the first column only counts the rows, as R and pandas write it.
+    pub fn has_row_numbers(&self) -> bool {
+        let unnamed = self.headers.first().is_some_and(|name| ["", "X", "...1", "Unnamed: 0"].contains(&name.as_str()));
+        unnamed
+            && self.headers.len() > 1
+            && self.rows().all(|row| row.text(0).parse::<u32>().is_ok_and(|n| n.to_string() == row.text(0)))
+    }
+
     /// Reads a table. `expected` holds column names that help to find the header row, and may be empty.
     pub fn read(path: &Path, expected: &[&str]) -> Result<Self> {
         let mut tables = Self::read_sheets(path, expected)?;

@@ -10,10 +10,10 @@ use super::frames::{Alarm, LastFrame};
 use super::input::{Heard, KeyClock};
 use super::stage::Pictures;
 use super::warm_up::Measured;
+use crate::Result;
 use crate::log::{Display, Sitting};
 use crate::session::{Ending, Screen, Session};
 use crate::stimuli::Images;
-use crate::{Error, Result};
 
 /// How long before a refresh the app stops listening for keys, to have its next frame ready.
 const DRAWING_MARGIN: Duration = Duration::from_millis(5);
@@ -37,7 +37,7 @@ impl Running {
     }
 
     fn begin(&mut self, measured: &Measured, pictures: &Pictures) -> Result<()> {
-        require_room(pictures.extent_px, measured.display.window_px)?;
+        crate::session::require_room(pictures.extent_px, measured.display.window_px)?;
         let display = Display { face_px: pictures.face_px, ..measured.display.clone() };
         let started = jiff::Timestamp::now();
         self.start = Instant::now();
@@ -60,19 +60,6 @@ impl Running {
         self.in_flight += usize::from(draws);
         Ok(draws)
     }
-}
-
-pub(super) fn require_room(needed: [u32; 2], window: [u32; 2]) -> Result<()> {
-    if needed[0] <= window[0] && needed[1] <= window[1] {
-        return Ok(());
-    }
-    Err(Error::new(
-        format!(
-            "the faces need {} x {} pixels, and the window has {} x {}",
-            needed[0], needed[1], window[0], window[1]
-        ),
-        "Check the screen's width and distance, and the protocol's size in degrees, or use a larger window.",
-    ))
 }
 
 pub(super) fn plugin(app: &mut App) {

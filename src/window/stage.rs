@@ -58,9 +58,8 @@ fn upload(
     let script = running.session.script();
     let (protocol, geometry, screen) = (script.design.protocol(), place.booth.geometry(), place.screen_px[0]);
     let face_px = geometry.face_pixels(&protocol.display, [images.width, images.height], screen);
-    let pair_width = 2 * face_px[0] + geometry.pixels(protocol.display.gap_deg, screen);
-    let extent_px = [if protocol.kind.is_sequential() { face_px[0] } else { pair_width }, face_px[1]];
-    if let Err(error) = super::drive::require_room(extent_px, place.booth.windowed.unwrap_or(place.screen_px)) {
+    let extent_px = geometry.trial_pixels(protocol, [images.width, images.height], screen);
+    if let Err(error) = crate::session::require_room(extent_px, place.booth.windowed.unwrap_or(place.screen_px)) {
         return super::app::fail(&mut commands, error);
     }
     let texture = |image: &RgbaImage| {

@@ -7,7 +7,7 @@ use super::run::{has_display, require_unchanged, window};
 use crate::Result;
 use crate::log::{Display, FrozenDesign, Tally, read_runs};
 use crate::protocol::{Audit, Design, Protocol};
-use crate::session::{Booth, Script};
+use crate::session::{Booth, Script, require_room};
 use crate::stimuli::StimulusSet;
 use crate::study::{Origin, Study, Task};
 
@@ -74,7 +74,7 @@ pub fn run(study: &Study, options: &Options) -> Result<Outcome> {
         }
         Ok(Checked { audit: design.audit()?, design, is_frozen })
     };
-    let tasks: Vec<_> = protocols.into_iter().map(|(task, protocol)| (task, check(protocol))).collect();
+    let mut tasks: Vec<_> = protocols.into_iter().map(|(task, protocol)| (task, check(protocol))).collect();
     let booth = options.screen.booth()?;
     let mut screen = Screen::NotMeasured;
     if !options.no_display && has_display() {
@@ -87,6 +87,15 @@ pub fn run(study: &Study, options: &Options) -> Result<Outcome> {
         }
         screen = window::survey(booth, pages, legend)
             .map_or_else(Screen::Unusable, |(display, frames)| Screen::Measured(display, frames));
+    }
+    if let Screen::Measured(display, _) = &screen {
+        for (_, checked) in &mut tasks {
+            let needed =
+                |ok: &Checked| booth.geometry().trial_pixels(ok.design.protocol(), image_px, display.screen_px[0]);
+            if let Ok(Err(error)) = checked.as_ref().map(|ok| require_room(needed(ok), display.window_px)) {
+                *checked = Err(error);
+            }
+        }
     }
     Ok(Outcome { set, image_px, tasks, booth, screen })
 }

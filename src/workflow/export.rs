@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use crate::behaviour::{Recorded, Selection, TaskData, tasks_to_analyse};
 use crate::export::{self, Contents, Format, Written};
 use crate::study::{Access, Origin, Study, Task};
-use crate::table::Writer;
 use crate::{Error, Result};
 
 /// What to export, and where.
@@ -41,8 +40,6 @@ pub struct Outcome {
     pub skipped: Vec<Task>,
     /// What the export holds.
     pub written: Written,
-    /// The table of old and new ids, which stays in the study, if ids were recoded.
-    pub key: Option<PathBuf>,
 }
 
 /// Writes the export.
@@ -74,12 +71,6 @@ pub fn run(study: &Study, options: &Options) -> Result<Outcome> {
         return Err(why);
     }
     let written = export::write(study, &parts, *format, contents, out, options.replace)?;
-    let key = (!written.recoded.is_empty()).then(|| study.results_dir().join("exported-ids.csv"));
-    if let Some(path) = &key {
-        let mut writer = Writer::new(["participant", "exported_as"]);
-        written.recoded.iter().for_each(|(id, exported)| writer.row([id.into(), exported.into()]));
-        writer.save(path)?;
-    }
     let (tasks, skipped) = tasks.into_iter().partition(|task| parts.iter().any(|(_, data)| data.task == *task));
-    Ok(Outcome { tasks, origin, skipped, written, key })
+    Ok(Outcome { tasks, origin, skipped, written })
 }

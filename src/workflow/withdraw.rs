@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use itertools::Itertools;
 
 use crate::behaviour::{Import, ParticipantTable};
+use crate::export::Key;
 use crate::protocol::Exclusion;
 use crate::study::{Access, Origin, Study, Task, list_folder, read_text, remove};
 use crate::table::Names;
@@ -31,6 +32,8 @@ pub struct Outcome {
     pub imports: Vec<(PathBuf, usize)>,
     /// Their positions among the rows of `participants.csv`.
     pub listed: Vec<usize>,
+    /// Their number in exports whose ids were recoded.
+    pub exported_as: Option<String>,
     /// Protocols that exclude them by name. These are the user's to edit.
     pub named_in: Vec<Task>,
 }
@@ -45,13 +48,14 @@ pub fn preview(study: &Study, participant: &str) -> Result<Outcome> {
             everyone.push(owner);
         }
     }
+    for path in files_under(&study.origin_dir(Origin::Real))?.into_iter().filter(|path| Import::is_table(path)) {
+        let trials = Import::read(&path)?.participants().map(str::to_owned).dedup_with_count().collect_vec();
+        let own: usize = trials.iter().filter(|(_, id)| id == participant).map(|(count, _)| count).sum();
+        found.imports.extend((own > 0).then_some((path, own)));
+        everyone.extend(trials.into_iter().map(|(_, id)| id).unique());
+    }
+    found.exported_as = Key::load(study)?.number(participant).map(str::to_owned);
     for task in study.tasks(&[Origin::Real])? {
-        for path in Import::files(study, &task)? {
-            let trials = Import::read(&path)?.participants().map(str::to_owned).dedup_with_count().collect_vec();
-            let own: usize = trials.iter().filter(|(_, id)| id == participant).map(|(count, _)| count).sum();
-            found.imports.extend((own > 0).then_some((path, own)));
-            everyone.extend(trials.into_iter().map(|(_, id)| id).unique());
-        }
         let excluded = Exclusion::load(study, &task).map(|rules| rules.participants).unwrap_or_default();
         found.named_in.extend(excluded.iter().any(|id| id == participant).then_some(task));
     }
@@ -78,6 +82,7 @@ pub fn run(study: &Study, options: &Options) -> Result<Outcome> {
     let found = preview(study, &options.participant)?;
     // The trials go last: as long as any is left, an interrupted command can be given again.
     remove(&study.results_dir())?;
+    Key::load(study)?.erase(&options.participant)?;
     for origin in [Origin::Real, Origin::Pilot] {
         // An interrupted write leaves a hidden copy of the file that it was writing.
         let is_leftover =

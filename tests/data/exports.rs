@@ -70,7 +70,7 @@ fn ids_that_hold_a_date_or_would_collide_are_recoded() {
         assert_says(&lab.run("export --format bids --out bids"), &["new numbers"]);
         assert_eq!(lab.read("bids/participants.tsv"), "participant_id\nsub-r001\nsub-r002\n");
         assert!(mentions(&lab, "bids", ids[0]).is_empty());
-        assert_says(&lab.read("results/exported-ids.csv"), &ids);
+        assert_says(&lab.read("exported-ids.csv"), &ids);
     }
 }
 
@@ -135,4 +135,26 @@ fn the_manual_lists_every_stored_column() {
     for column in COLUMNS.iter().chain(&facespace::behaviour::IMPORT_COLUMNS) {
         assert!(manual.contains(&format!("`{}`", column.name)), "{}", column.name);
     }
+}
+
+#[test]
+fn numbers_are_secret_and_lasting_and_a_withdrawal_names_the_one_to_look_for() {
+    let ids: Vec<String> = (0..14).map(|number| format!("p{number}")).collect();
+    let [lab, twin] = [(); 2].map(|()| rated_by(&ids.iter().map(String::as_str).collect::<Vec<_>>()));
+    let keys = [&lab, &twin].map(|lab| {
+        lab.run("export --format bids --out bids --recode");
+        lab.rows("exported-ids.csv")
+    });
+    assert_ne!(keys[0], keys[1], "the same seed must not give the same numbers");
+    let (gone, kept) = keys[0].split_first().unwrap();
+    let task = std::fs::read_dir(lab.path("data")).unwrap().next().unwrap().unwrap().path();
+    for file in std::fs::read_dir(&task).unwrap().map(|file| file.unwrap().path()).collect::<Vec<_>>() {
+        let spare = task.join("old/import-copy").with_extension(file.extension().unwrap());
+        lab.write(spare.to_str().unwrap(), lab.read(&file));
+    }
+    assert_says(&lab.run(&format!("withdraw {} --yes", gone["participant"])), &[&gone["exported_as"]]);
+    assert!(lab.rows(task.join("old/import-copy.csv")).iter().all(|row| row["participant"] != gone["participant"]));
+    lab.run("export --format bids --out bids --recode --replace");
+    let now = lab.rows("exported-ids.csv");
+    assert_eq!((&*now[0]["participant"], &now[1..]), ("", kept));
 }

@@ -175,3 +175,11 @@ fn an_image_that_changed_after_it_was_shown_is_not_given_to_models() {
     lab.write(&format!("stimuli/{image}"), "another picture");
     assert_says(&load().require_current_stimuli().unwrap_err().to_string(), &[image]);
 }
+
+#[test]
+fn slots_that_are_all_odd_are_reported() {
+    let (lab, mut runs) = sessions("similarity", "", &["p1", "p3", "p5", "p7"]);
+    runs.iter_mut().for_each(|run| run.sidecar.slot = 2 * run.sidecar.slot - 1);
+    save(&lab, &runs);
+    assert_says(&lab.run("status"), &["all odd or all even"]);
+}

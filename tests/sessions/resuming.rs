@@ -239,3 +239,22 @@ fn a_session_can_be_finished_after_untested_faces_were_added() {
     assert!(saved_rows(&lab).iter().map(|row| row.trial).eq(1..=30));
     require_one_design(&runs(&lab)).unwrap();
 }
+
+#[test]
+fn labels_may_be_reworded_once_there_are_data_but_not_turned_round() {
+    let labelled = |labels: &str| format!("{SIMILARITY}[response]\nlabels = {labels}\n");
+    let lab = lab(&labelled("['unlike', 'alike']"));
+    Seat::take(&lab, "1").answer(2);
+    lab.write("protocols/t.toml", labelled("['not alike', 'alike']"));
+    assert_says(&lab.ok(&["check", "t"]), &["\"not alike\" is analysed as least similar"]);
+    lab.write("protocols/t.toml", labelled("['alike', 'unlike']"));
+    assert_says(&message(prepare(&study(&lab), &options("2"))), &["run the other way"]);
+}
+
+#[test]
+fn a_damaged_file_in_another_task_keeps_nobody_waiting() {
+    let lab = lab(SIMILARITY);
+    lab.write("data/other/sub-5_ses-1_run-a.csv", "");
+    lab.write("data/other/sub-5_ses-1_run-a.json", "");
+    assert_eq!(Seat::take(&lab, "1").finish().len(), 28);
+}

@@ -173,3 +173,27 @@ fn faces_have_their_size_in_degrees_and_are_never_stretched() {
     };
     assert_eq!([[115, 172], [130, 150], [175, 175]].map(face), [[112, 166], [112, 129], [112, 112]]);
 }
+
+#[test]
+fn a_display_that_spoils_every_trial_stops_the_session_early_and_it_can_go_on() {
+    let lab = lab(SAME_DIFFERENT);
+    let mut seat = Seat::take(&lab, "1");
+    let stopped = (0..28).find_map(|shown| {
+        seat.next_trial().unwrap();
+        seat.now += Duration::from_millis(450);
+        seat.press('s');
+        std::iter::from_fn(|| (seat.session.rows().len() == shown).then(|| seat.try_tick())).find(Result::is_err)
+    });
+    assert!(message(stopped.unwrap()).contains("15 of the last 20"));
+    drop(seat);
+    Seat::take(&lab, "1").finish();
+    assert_eq!(saved_rows(&lab).iter().filter(|row| row.status == Status::Ok).count(), 28);
+}
+
+#[test]
+fn faces_side_by_side_must_fit_the_window() {
+    let design = design(&lab(SIMILARITY), SIMILARITY).unwrap();
+    let needed = Geometry::ASSUMED.trial_pixels(design.protocol(), [115, 172], 1920);
+    assert_eq!(needed, [112 + 54 + 112, 166]);
+    assert!(message(facespace::session::require_room(needed, [277, 600])).contains("278 x 166"));
+}

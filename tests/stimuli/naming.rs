@@ -66,6 +66,14 @@ fn names_that_could_be_read_two_ways_ask_for_a_pattern() {
         paths("<e>/<p>.jpg", &numbers, &["male", "female"]),
         paths("<e>_<p>.jpg", &numbers, &["m", "f"]),
         paths("<e>/IMG_<n>.jpg", &numbers, &["neutral", "happy"]),
+        paths("<p>_<e>.jpg", &["AF", "AM", "BF"], &["neutral_01", "neutral_02", "happy_01", "happy_02"]),
+        paths("<p>_<e>.jpg", &numbers, &["neutral_f", "neutral_m", "happy_f", "happy_m"]),
+        paths("<p><e>.jpg", &numbers, &["F", "M"]),
+        paths("<p>/face<e>.jpg", &["asian", "black", "latino", "white"], &["1", "2", "3"]),
+        paths("CFD-<p>-<n>-<e>.jpg", &["AF-200", "AF-201", "AM-200", "BF-001", "BF-002"], &["N"])
+            .into_iter()
+            .chain(paths("CFD-<p>-9<n>-<e>.jpg", &["BF-001", "BF-002"], &["HC"]))
+            .collect(),
     ];
     for paths in cases {
         let error = understand(&paths, None).expect_err(&paths.join(" "));

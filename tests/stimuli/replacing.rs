@@ -77,3 +77,33 @@ fn a_missing_damaged_or_newer_set_is_explained() {
         assert_says(&problem().to_string(), &["set.json", why]);
     }
 }
+
+/// Six pictures, numbered from 001.
+fn numbered() -> Lab {
+    let lab = Lab::new();
+    (1..=6).for_each(|number| {
+        lab.write(&format!("photos/{number:03}.png"), crate::pictures::png(crate::pictures::swatch(number)))
+    });
+    lab
+}
+
+#[test]
+fn corrections_that_were_fed_back_survive_preparing_without_them() {
+    let (lab, as_is) = (numbered(), crate::pictures::AS_IS);
+    lab.ok(&as_is);
+    lab.write("stimuli/manifest.csv", lab.read("stimuli/manifest.csv").replace(",003,", ",corrected,"));
+    lab.ok(&[&as_is[..], &["--manifest", "stimuli/manifest.csv"]].concat());
+    assert_says(&lab.ok(&as_is), &["kept-1/manifest.csv"]);
+    assert_says(&lab.read("stimuli/kept-1/manifest.csv"), &["corrected"]);
+}
+
+#[test]
+fn attributes_never_join_on_row_numbers_or_on_a_guess() {
+    let (lab, prepare) = (numbered(), [&crate::pictures::AS_IS[..], &["--attributes", "people.csv"]].concat());
+    let rows: String = (1..=6).map(|row| format!("{row},{},{}\n", 7 - row, if row > 3 { "f" } else { "m" })).collect();
+    lab.write("people.csv", format!("\"\",face_id,sex\n{rows}"));
+    lab.ok(&prepare);
+    assert_eq!(lab.rows("stimuli/stimuli.csv")[0]["sex"], "f");
+    lab.write("people.csv", format!("order,face_id,sex\n{rows}"));
+    assert_says(&lab.refused(&prepare), &["could each be the identities"]);
+}

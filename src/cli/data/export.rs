@@ -23,7 +23,7 @@ pub(super) fn run(study: &Study, options: &Options, console: &Console) -> Result
     if !written.prefixes.is_empty() {
         console.say(format!("Each task's variables start with its name: {}", written.prefixes.join(", ")));
     }
-    if let Some(key) = &outcome.key {
+    if let Some(key) = &outcome.written.key {
         console.say(format!("Participants have new numbers. The key stays in the study: {}", key.display()));
     }
     if options.format == Format::Bids {

@@ -89,6 +89,10 @@ fn run_withdraw(study: &Study, options: &withdraw::Options, console: &Console) -
     let erased = withdraw::run(study, options)?;
     console.say(format!("Participant {id} is erased from this folder."));
     console.say("Erase them also from other booths, backups, exports and any files that you imported.");
+    erased
+        .exported_as
+        .iter()
+        .for_each(|number| console.say(format!("In exports with recoded ids they are {number}. Note that now.")));
     for task in erased.named_in {
         console.warn(format!("the protocol {task} still names {id} under [exclusion]"));
     }

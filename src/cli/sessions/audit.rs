@@ -101,6 +101,13 @@ fn describe(Checked { design, audit, is_frozen }: &Checked, outcome: &Outcome, c
             audit.side_imbalance, audit.expression_imbalance
         ),
     );
+    let (keys, labels) = (&protocol.response.keys, &protocol.response.labels);
+    let meanings =
+        if protocol.kind.is_sequential() { ["same", "different"] } else { ["least similar", "most similar"] };
+    for (heading, label, meaning) in itertools::izip!(["Answers", ""], [labels.first(), labels.last()], meanings) {
+        line(heading, format!("\"{}\" is analysed as {meaning}", label.map_or("", String::as_str)));
+    }
+    line("Keys", keys.iter().join(" "));
     let counted = |count: usize, noun: &str| format!("{count} {noun}{}", if count == 1 { "" } else { "s" });
     let (sessions, blocks) = (counted(counts.sessions, "session"), counted(counts.blocks, "block"));
     line(

@@ -57,16 +57,19 @@ fn announce(appointment: &Appointment, console: &Console) {
     ));
     if appointment.origin == Origin::Pilot {
         console.say("This is a pilot: it is stored apart, and never analysed.");
-        if appointment.booth.calibration.is_none() {
-            let assumed = appointment.booth.geometry();
-            console.say(format!(
-                "The screen is not calibrated, so it is assumed to be {} cm wide and {} cm away.",
-                assumed.screen_width_cm, assumed.distance_cm
-            ));
-        }
-    } else if script.is_first_visit && script.session == 1 && sessions > 1 {
-        console.say("If they did session 1 on another computer, stop now and add --session 2.");
+    } else if script.is_first_visit && sessions > 1 {
+        console.say(match script.session {
+            1 => "If they did session 1 on another computer, stop now and add --session 2.",
+            _ => "If their first session had another slot, stop now and add --slot with that number.",
+        });
     }
+    let (booth, geometry) = (appointment.booth, appointment.booth.geometry());
+    let known =
+        if booth.calibration.is_some() { "is taken to be" } else { "is not calibrated, so it is assumed to be" };
+    console.say(format!(
+        "Monitor {} {known} {} cm wide and {} cm away.",
+        booth.monitor, geometry.screen_width_cm, geometry.distance_cm
+    ));
     if !appointment.other_tasks.is_empty() {
         console.warn(format!("{id} has also taken part in {}.", appointment.other_tasks.iter().join(" and ")));
     }

@@ -16,6 +16,10 @@ const WORDS: &str = "neutral happy happiness smile smiling sad sadness angry ang
 const CODES: &str = "h ha hap hc ho s sa sm a an ang f fe af d di dis su sur sp c ca has sas ans afs dis sus";
 const NEUTRAL_CODES: &str = "n ne neu neut nt nes";
 
+/// Kinds of people, which are neither people nor expressions.
+const KINDS: &str = "f m w female male females males women men woman man girls boys asian black white latino latina hispanic \
+                     indian caucasian african chinese japanese korean european young old older younger child children adult adults";
+
 /// The labels, and how they were read.
 type Reading = (Vec<Label>, String);
 
@@ -69,7 +73,7 @@ pub(super) fn read(paths: &[&str]) -> Result<Reading> {
         Some((at, expressions)) if columns.len() > 1 => with_expressions(&columns, &stems, at, expressions),
         _ => without_known_words(&columns, &stems),
     };
-    reading.filter(|(labels, _)| labels.iter().all(|label| !label.identity.is_empty())).ok_or_else(|| {
+    reading.filter(|(labels, _)| are_believable(labels)).ok_or_else(|| {
         let examples = [0, 1.min(paths.len() - 1), paths.len() - 1].map(|at| paths[at]).into_iter().unique().join(", ");
         Error::new(
             format!("names such as {examples} don't show for certain which pictures are of one person"),
@@ -77,6 +81,14 @@ pub(super) fn read(paths: &[&str]) -> Result<Reading> {
              or \"{identity}/*\". If every picture shows another person, use \"{identity}\".",
         )
     })
+}
+
+fn are_believable(labels: &[Label]) -> bool {
+    let are_kinds =
+        |values: Vec<&String>| values.iter().filter(|value| listed(KINDS, value)).count() * 2 > values.len();
+    labels.iter().all(|label| !label.identity.is_empty())
+        && !are_kinds(labels.iter().map(|label| &label.identity).unique().collect())
+        && !are_kinds(labels.iter().map(|label| &label.expression).unique().collect())
 }
 
 /// The file names cut at separators and where letters follow digits, as far as they are all cut alike.
@@ -167,6 +179,10 @@ fn with_expressions(columns: &[Column], stems: &[&str], at: usize, expressions: 
     {
         key.pop();
     } else if takes || (!one_person && !varies(&key)) {
+        return None;
+    }
+    // AF_happy_01 and AF_happy_02 may be two takes or two people. Only a folder of their own settles it.
+    if key.last()?.spans.is_some() && !spell(&key, stems).iter().zip(&expressions).all_unique() {
         return None;
     }
     let how = format!(

@@ -181,7 +181,13 @@ fn require_same_plan(run: &Run, script: &Script) -> Result<()> {
 fn participants_by_task(study: &Study) -> Result<Vec<(Task, String)>> {
     let mut known = Vec::new();
     for task in study.tasks(&[Origin::Real])? {
-        known.extend(read_sidecars(study, Origin::Real, &task)?.into_iter().map(|run| (task.clone(), run.participant)));
+        // This only feeds notes, so damage in another task mustn't keep a participant waiting. `status` names it.
+        known.extend(
+            read_sidecars(study, Origin::Real, &task)
+                .unwrap_or_default()
+                .into_iter()
+                .map(|run| (task.clone(), run.participant)),
+        );
     }
     Ok(known.into_iter().unique().collect())
 }
