@@ -90,7 +90,7 @@ fn the_sidecar_records_what_is_needed_to_reproduce_the_run() {
 
 #[test]
 fn the_manual_describes_every_column() {
-    let manual = include_str!("../../docs/sessions.md");
+    let manual = include_str!("../../docs/data-formats.md");
     assert!(COLUMNS.iter().all(|column| manual.contains(&format!("`{}`", column.name))));
 }
 
