@@ -66,6 +66,8 @@ pub fn product<T: Real>(a: View<'_, T>, b: View<'_, T>) -> DMatrix<T> {
 
 /// Adds the inner products of `a`'s columns to the lower triangle of `gram`.
 pub fn add_lower_gram(gram: &mut DMatrix<f64>, a: View<'_, f64>) {
+    // Blocks of a triangle are unequal, so it takes narrower ones to keep every thread busy.
+    const BLOCK: usize = 128;
     let n = a.ncols();
     let whole = BlockStructure::Rectangular;
     gram.as_mut_slice().par_chunks_mut(n.max(1) * BLOCK).enumerate().for_each(|(block, out)| {

@@ -3,6 +3,7 @@
 use nalgebra::DMatrix;
 use rand::Rng;
 use rand::seq::IndexedRandom;
+use rayon::prelude::*;
 
 use crate::panel::Pair;
 use crate::spaces::image_gram;
@@ -35,12 +36,12 @@ impl Looks {
             return Err(Error::Mismatch("every look needs one image".into()));
         }
         let pixels = images.nrows();
-        for image in images.as_mut_slice().chunks_exact_mut(pixels) {
+        images.as_mut_slice().par_chunks_exact_mut(pixels).for_each(|image| {
             let mean = crate::linalg::sum_over([&*image], |[x]| f64::from(x)) / pixels as f64;
             let variance = crate::linalg::sum_over([&*image], |[x]| (f64::from(x) - mean).powi(2)) / pixels as f64;
             let scale = if variance > 0.0 { variance.sqrt().recip() } else { 0.0 };
             image.iter_mut().for_each(|x| *x = ((f64::from(*x) - mean) * scale) as f32);
-        }
+        });
         let mut by_identity = vec![Vec::new(); looks.iter().map(|look| look.identity + 1).max().unwrap_or(0)];
         looks.iter().enumerate().for_each(|(index, look)| by_identity[look.identity].push(index));
         Ok(Self { gram: image_gram(images), pixels, looks, by_identity })
