@@ -29,7 +29,8 @@ def commands(size: str) -> dict[str, str]:
         "export": "export --simulated --format npz --out out.npz",
         "import": "--study again import results/rating/participant_pairs.csv --task rating --measure similarity "
         "--participant participant --a identity_a --b identity_b --response mean",
-        "power": "power rating --observer ica-lab" + (" --participants 22 --trials 2000 --studies 2" if size == "large" else ""),
+        "power": "power rating --observer ica-lab"
+        + (" --participants 22 --trials 2000 --studies 2" if size == "large" else ""),
     }
     return listed | ({"demo": "demo"} if size == "paper" else {})
 

@@ -1,8 +1,6 @@
 """Injects the same keys into facespace and PsychoPy, and compares timing error, start-up and memory.
 
 Usage: timing.py FACESPACE PSYCHOPY_PYTHON [--keys 300]. Needs Xvfb, xdotool, libX11 and libXtst.
-Fails if facespace starts less than 5 times sooner, if it uses more memory, or if the SD of its error is larger than
-PsychoPy's by more than the injection itself varies.
 """
 
 import argparse
