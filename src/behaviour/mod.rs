@@ -20,6 +20,7 @@ mod summary;
 pub mod tables;
 mod task_data;
 mod trials;
+mod withdrawn;
 
 pub use attributes::{ParticipantTable, participant_attributes};
 pub use condition::Condition;
@@ -35,3 +36,4 @@ pub use selection::Selection;
 pub use summary::{PairCell, Summary};
 pub use task_data::{Judgement, TaskData};
 pub use trials::logged_cells;
+pub use withdrawn::Withdrawn;

@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use super::{Import, Measure, Selection};
+use super::{Import, Measure, Selection, Withdrawn};
 use crate::log::{self, Run};
 use crate::study::{Origin, Study, Task, list_folder};
 use crate::{Error, Result};
@@ -30,7 +30,11 @@ impl Recorded {
     /// Reads one origin's files, of which there may be none.
     pub fn read(study: &Study, task: &Task, origin: Origin) -> Result<Self> {
         let imports = if origin == Origin::Real { Import::read_all(study, task)? } else { Vec::new() };
-        Ok(Self { task: task.clone(), origin, runs: log::read_runs(study, origin, task)?, imports })
+        let runs = log::read_runs(study, origin, task)?;
+        if origin != Origin::Simulated {
+            Withdrawn::load(study)?.refuse_returned(&runs)?;
+        }
+        Ok(Self { task: task.clone(), origin, runs, imports })
     }
 
     /// What the responses mean. Refuses files that were collected in different ways.

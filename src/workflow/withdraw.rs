@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 
-use crate::behaviour::{Import, ParticipantTable};
+use crate::behaviour::{Import, ParticipantTable, Withdrawn};
 use crate::export::Key;
 use crate::protocol::Exclusion;
 use crate::study::{Access, Origin, Study, Task, list_folder, read_text, remove};
@@ -81,6 +81,7 @@ pub fn run(study: &Study, options: &Options) -> Result<Outcome> {
     let _lock = study.lock(Access::Whole)?;
     let found = preview(study, &options.participant)?;
     // The trials go last: as long as any is left, an interrupted command can be given again.
+    Withdrawn::load(study)?.record(&options.participant)?;
     remove(&study.results_dir())?;
     Key::load(study)?.erase(&options.participant)?;
     for origin in [Origin::Real, Origin::Pilot] {

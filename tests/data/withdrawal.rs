@@ -1,5 +1,6 @@
 //! `withdraw` erases one participant everywhere, and nobody else.
 
+use facespace::log::Sitting;
 use facespace::study::Origin;
 use itertools::Itertools;
 
@@ -53,6 +54,31 @@ fn results_are_as_if_the_participant_had_never_come() {
     // The file that they came in doesn't bring them back.
     lab.run(&format!("{IMPORT} --rt rt"));
     assert_eq!(pairs(&lab, "t"), pairs(&rated_by(&["p1", "p2"]), "t"));
+}
+
+#[test]
+fn a_later_download_comes_in_without_them() {
+    let lab = rated_by(&["p1", "p2", "p3"]);
+    lab.run("withdraw p3 --yes");
+    lab.write("ratings.csv", ratings(&["p1", "p2", "p3", "p4"]));
+    assert_says(&lab.run(&format!("{IMPORT} --rt rt")), &["has withdrawn", "participant p3 withdrew"]);
+    assert_eq!(people(&lab, "t").into_keys().join(" "), "p1 p2 p4");
+}
+
+#[test]
+fn logs_that_a_merge_brings_back_are_refused_and_a_newcomer_may_have_the_id() {
+    let (lab, mut runs) = sessions("similarity", "", &["p1", "p2", "p2"]);
+    save(&lab, &runs[..2]);
+    lab.run("withdraw p2 --yes");
+    save(&lab, &runs[1..2]);
+    for command in ["matrix", "export --format bids --out shared"] {
+        assert_says(&lab.refuse(command), &["withdrawn their consent", "sub-p2_"]);
+    }
+    lab.run("withdraw p2 --yes");
+    let (started, program_version) = (jiff::Timestamp::now(), String::new());
+    runs[2].sidecar.sittings = vec![Sitting { started, program_version, display: Default::default() }];
+    save(&lab, &runs[2..]);
+    assert_eq!(people(&lab, "own").into_keys().join(" "), "p1 p2");
 }
 
 #[test]

@@ -22,7 +22,7 @@ pub use suggest::Suggestion;
 
 use super::faces::Catalogue;
 use super::imported::{FORMAT_VERSION, Record, SourceRecord};
-use super::{Face, Import, Measure};
+use super::{Face, Import, Measure, Withdrawn};
 use crate::study::{Origin, Study, Task, limits};
 use crate::{Error, Result, log};
 use source::Source;
@@ -104,6 +104,8 @@ pub fn import(study: &Study, request: Request) -> Result<Account> {
         sources.iter_mut().try_for_each(|source| answers_from_accuracy(source, &understood.faces))?;
     }
     let any_trials = sources.is_empty() || sources.iter().any(|source| !source.trials.is_empty());
+    let withdrawn = Withdrawn::load(study)?;
+    sources.iter_mut().for_each(|source| source.leave_out_withdrawn(&withdrawn));
     overlap::remove(&earlier, &mut sources, &understood.faces)?;
     (account.notes, account.warnings) = (understood.notes, understood.warnings);
     account.add_up(&sources, &understood.faces);
@@ -241,7 +243,9 @@ impl Account {
             source.left_out.iter().for_each(|(reason, rows)| *self.left_out.entry(reason.clone()).or_default() += rows);
             (self.rows, self.taken) = (self.rows + source.rows, self.taken + source.trials.len());
             self.warnings.extend(source.warnings.iter().cloned());
-            if source.trials.is_empty() && !source.left_out.contains_key("imported already") {
+            if source.trials.is_empty()
+                && source.left_out.keys().all(|why| why != "imported already" && why != source::WITHDRAWN)
+            {
                 self.warnings.push(format!("{} holds no trials", source.name));
             }
         }

@@ -6,10 +6,12 @@ use std::path::Path;
 use itertools::Itertools;
 
 use super::cells;
-use crate::behaviour::Measure;
+use crate::behaviour::{Measure, Withdrawn};
 use crate::study::limits;
 use crate::table::{Square, Table};
 use crate::{Error, Result};
+
+pub(super) const WITHDRAWN: &str = "the participant has withdrawn";
 
 /// A row that became a trial.
 #[derive(Clone, Copy, Debug)]
@@ -68,6 +70,19 @@ impl Source {
             None if rows > 0 => drop(self.left_out.insert(reason.to_owned(), rows)),
             None => {}
         }
+    }
+
+    pub fn leave_out_withdrawn(&mut self, withdrawn: &Withdrawn) {
+        let times = self.participants.texts.iter().map(|id| withdrawn.when(id)).collect_vec();
+        let before = self.trials.len();
+        self.trials.retain(|trial| times[trial.participant as usize].is_none());
+        self.leave_out(WITHDRAWN, before - self.trials.len());
+        self.warnings.extend(self.participants.texts.iter().zip(times).filter_map(|(id, time)| {
+            let day = time?.strftime("%Y-%m-%d");
+            Some(format!(
+                "participant {id} withdrew on {day}, and is left out. If this is someone else, give them another id"
+            ))
+        }));
     }
 
     /// Each matrix is a participant. `own_id` is the id that the file's name gives, and `labels` serve a
