@@ -38,7 +38,8 @@ fn main() {
         ["ica", signals] => {
             let signals = read(signals).cast::<f32>();
             let start = DMatrix::identity(signals.nrows(), signals.nrows());
-            let (evaluation, _) = quickest(30, || ica::evaluate(&signals, &start, false));
+            let blocks = ica::Blocks::new(&signals);
+            let (evaluation, _) = quickest(200, || ica::evaluate(&blocks, &start, false));
             // Two products, with tanh and the loss between them counted as free.
             let gflops = (4 * signals.nrows() * signals.len()) as f64 / evaluation / 1e9;
             let (seconds, (_, end)) =

@@ -22,7 +22,7 @@ Report = dict[str, Any]
 
 def reported(run: Run) -> Report:
     """A job's own timing where it gives one, and otherwise the whole process's."""
-    last = run.printed.splitlines()[-1]
+    last = run.printed.strip().rpartition("\n")[2]
     return {"seconds": run.seconds, "megabytes": run.megabytes} | (json.loads(last) if last.startswith("{") else {})
 
 
@@ -62,7 +62,8 @@ def ica() -> None:
     require(abs(ours["loss"] / picard["loss"] - 1) < 0.001, f"losses of {ours['loss']} and {picard['loss']}")
     show("ICA, London, K = 200, `-lab`", ours, "python-picard", picard)
     show("The same", ours, "scikit-learn's FastICA, f32", peer("ica_fastica", "signals.npy"))
-    best = peer("matrix_product")["gflops"]
+    # Now and then a whole process runs at the speed of one core, which would flatter us.
+    best = max(peer("matrix_product")["gflops"] for _ in range(4))
     print(
         f"| ICA's products | {ours['gflops']:.0f} GFLOP/s | NumPy's f32 product | {best:.0f} GFLOP/s | {ours['gflops'] / best:.2f} |"
     )

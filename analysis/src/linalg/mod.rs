@@ -66,12 +66,12 @@ pub fn product<T: Real>(a: View<'_, T>, b: View<'_, T>) -> DMatrix<T> {
 
 /// Adds the inner products of `a`'s columns to the lower triangle of `gram`.
 pub fn add_lower_gram(gram: &mut DMatrix<f64>, a: View<'_, f64>) {
-    // Blocks of a triangle are unequal, so it takes narrower ones to keep every thread busy.
-    const BLOCK: usize = 128;
     let n = a.ncols();
+    // Blocks of a triangle are unequal, so a small one takes narrow blocks to keep every thread busy.
+    let step = (n / 4).next_multiple_of(64).clamp(64, BLOCK);
     let whole = BlockStructure::Rectangular;
-    gram.as_mut_slice().par_chunks_mut(n.max(1) * BLOCK).enumerate().for_each(|(block, out)| {
-        let (first, width) = (block * BLOCK, out.len() / n);
+    gram.as_mut_slice().par_chunks_mut(n.max(1) * step).enumerate().for_each(|(block, out)| {
+        let (first, width) = (block * step, out.len() / n);
         let out = MatMut::from_column_major_slice_mut(out, n, width).subrows_mut(first, n - first);
         let (square, below) = out.split_at_row_mut(width);
         let (own, later) = a.subcols(first, n - first).split_at_col(width);

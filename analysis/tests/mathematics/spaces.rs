@@ -73,7 +73,7 @@ fn an_unconverged_ica_is_never_a_space() {
 fn the_fused_infomax_loss_equals_the_formula() {
     let random = &mut stream(1, "test", 0);
     let (signals, unmixing) = (normals(7, 5_003, random).map(|z| z.powi(3) as f32), normals(7, 7, random));
-    let fast = ica::evaluate(&signals, &unmixing, true);
+    let fast = ica::evaluate(&ica::Blocks::new(&signals), &unmixing, true);
     let y = &unmixing * signals.cast::<f64>();
     let loss = y.map(|y| y.abs() + (-2.0 * y.abs()).exp().ln_1p()).sum() / 5_003.0 - unmixing.determinant().abs().ln();
     assert_abs_diff_eq!(fast.loss, loss, epsilon = 1e-5);

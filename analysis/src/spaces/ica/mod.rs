@@ -5,7 +5,7 @@ mod picard;
 
 use nalgebra::DMatrix;
 
-pub use objective::{Evaluation, evaluate};
+pub use objective::{Blocks, Evaluation, evaluate};
 pub use picard::{TOLERANCE, infomax};
 
 use super::{Basis, Convergence, Pca, Settings};

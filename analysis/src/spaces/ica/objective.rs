@@ -22,28 +22,40 @@ pub struct Evaluation {
     pub curvature: Option<DMatrix<f64>>,
 }
 
-/// Evaluates `unmixing` on signals x samples.
-pub fn evaluate(signals: &DMatrix<f32>, unmixing: &DMatrix<f64>, with_curvature: bool) -> Evaluation {
-    let (size, samples) = signals.shape();
-    let weights = unmixing.clone().cast::<f32>();
-    let part = |signals: &[f32]| {
+/// Signals, cut into blocks of samples x signals. A block's height then fills the products' widest vectors exactly.
+#[derive(Debug)]
+pub struct Blocks(Vec<DMatrix<f32>>);
+
+impl Blocks {
+    /// From signals x samples.
+    pub fn new(signals: &DMatrix<f32>) -> Self {
+        let block = |first: usize| signals.columns(first, BLOCK.min(signals.ncols() - first)).transpose();
+        Self((0..signals.ncols()).into_par_iter().step_by(BLOCK).map(block).collect())
+    }
+}
+
+/// Evaluates `unmixing` on the signals.
+pub fn evaluate(Blocks(blocks): &Blocks, unmixing: &DMatrix<f64>, with_curvature: bool) -> Evaluation {
+    let (size, samples) = (unmixing.nrows(), blocks.iter().map(DMatrix::nrows).sum::<usize>());
+    let weights = unmixing.transpose().cast::<f32>();
+    let part = |blocks: &[DMatrix<f32>]| {
         let (mut loss, mut gradient) = (0.0, vec![0.0; size * size]);
         let mut curvature = vec![0.0; if with_curvature { size * size } else { 0 }];
         let (mut sources, mut squashed) = (vec![0.0; size * BLOCK], vec![0.0; size * BLOCK]);
-        for block in signals.chunks(size * BLOCK) {
-            let (sources, squashed) = (&mut sources[..block.len()], &mut squashed[..block.len()]);
-            product_into(sources, view(&weights), columns(block, size));
+        for block in blocks {
+            let (sources, squashed, rows) = (&mut sources[..block.len()], &mut squashed[..block.len()], block.nrows());
+            product_into(sources, view(block), view(&weights));
             loss += squash(sources, squashed);
-            add_product(&mut gradient, columns(squashed, size), columns(sources, size).transpose());
+            add_product(&mut gradient, columns(squashed, rows).transpose(), columns(sources, rows));
             if with_curvature {
                 squashed.iter_mut().for_each(|value| *value = 1.0 - *value * *value);
                 sources.iter_mut().for_each(|value| *value *= *value);
-                add_product(&mut curvature, columns(squashed, size), columns(sources, size).transpose());
+                add_product(&mut curvature, columns(squashed, rows).transpose(), columns(sources, rows));
             }
         }
         (loss, [gradient, curvature])
     };
-    let parts = signals.as_slice().par_chunks(size * samples.div_ceil(PARTS)).map(part);
+    let parts = blocks.par_chunks(blocks.len().div_ceil(PARTS).max(1)).map(part);
     let (parts, log_determinant): (Vec<_>, _) = rayon::join(|| parts.collect(), || log_determinant(unmixing));
     let mean = |which: usize| {
         let mut sum = DMatrix::zeros(size, size);

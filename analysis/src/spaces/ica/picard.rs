@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use nalgebra::DMatrix;
 
-use super::objective::{Evaluation, evaluate};
+use super::objective::{Blocks, Evaluation, evaluate};
 use crate::linalg::{add_product, add_scaled, dot, view};
 use crate::spaces::Convergence;
 use crate::{Error, Result};
@@ -30,7 +30,7 @@ pub fn infomax(
     start: DMatrix<f64>,
     most_iterations: usize,
 ) -> Result<(DMatrix<f64>, Convergence)> {
-    let mut unmixing = start;
+    let (signals, mut unmixing) = (&Blocks::new(signals), start);
     let mut here = evaluate(signals, &unmixing, true);
     let mut hessian = Hessian::default();
     let mut memory = VecDeque::new();
@@ -68,7 +68,7 @@ pub fn infomax(
 
 /// The first of ever shorter steps that lowers the loss, with where it leads.
 fn line_search(
-    signals: &DMatrix<f32>,
+    signals: &Blocks,
     unmixing: &DMatrix<f64>,
     loss: f64,
     direction: &DMatrix<f64>,
