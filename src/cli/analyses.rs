@@ -95,9 +95,13 @@ pub(super) fn print_comparisons(console: &Console, outcome: &compare::Outcome) {
 fn print_power(console: &Console, record: &PowerRecord) {
     heading(console, &format!("{} studies of each design", record.studies), &record.provenance);
     let rows = record.cells.iter().map(|cell| {
-        vec![cell.participants.to_string(), cell.trials.to_string(), percent(cell.wins), percent(cell.wins_clearly)]
+        let shares = [Some(cell.wins), cell.architecture_wins, Some(cell.wins_clearly)].map(percent);
+        [cell.participants.to_string(), cell.trials.to_string()].into_iter().chain(shares).collect()
     });
-    console.table(&["participants", "trials", "highest fit", "significantly better"], rows);
+    console.table(
+        &["participants", "trials", "highest fit", "verdict names its architecture", "significantly better than all"],
+        rows,
+    );
     record.left_out.iter().for_each(|why| console.say(format!("  {why}")));
     console.say(format!("\n{}", record.sentence()));
 }

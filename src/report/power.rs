@@ -18,7 +18,7 @@ pub(super) fn describe(section: &mut Section, record: &PowerRecord) {
         number(record.consistency, 2)
     ));
     section.cautions(&record.left_out);
-    let plot = |title: &str, share: fn(&PowerCell) -> f64| {
+    let plot = |title: &str, share: fn(&PowerCell) -> Option<f64>| {
         let lengths = record.cells.iter().map(|cell| cell.trials).sorted().dedup().zip(PALETTE.into_iter().cycle());
         let lines = lengths.map(|(trials, colour)| {
             let cells = record.cells.iter().filter(|cell| cell.trials == trials);
@@ -26,17 +26,18 @@ pub(super) fn describe(section: &mut Section, record: &PowerRecord) {
                 format!("{trials} trials"),
                 Mark::Line,
                 colour,
-                cells.map(|cell| Point::at(cell.participants as f64, share(cell))),
+                cells.filter_map(|cell| Some(Point::at(cell.participants as f64, share(cell)?))),
             )
         });
         let series = [Series::across("80%", Mark::Reference, Some(0.8))].into_iter().chain(lines);
         Plot::new(title, "participants", "share of studies", series).reaching([0.0, 1.0])
     };
     let plots = [
-        plot("Highest held-out fit", |cell| cell.wins),
-        plot("Significantly better than every other", |cell| cell.wins_clearly),
+        plot("Highest held-out fit", |cell| Some(cell.wins)),
+        plot("Verdict names its architecture", |cell| cell.architecture_wins),
+        plot("Significantly better than all", |cell| Some(cell.wins_clearly)),
     ];
-    section.grid("wins", &format!("How often {} wins when it is the true model.", record.observer), 2, plots);
+    section.grid("wins", &format!("How often {} wins when it is the true model.", record.observer), 3, plots);
 
     let (participants, trials) = record.recovery_design;
     let winners = record.models.iter().enumerate().map(|(winner, name)| {
@@ -48,9 +49,18 @@ pub(super) fn describe(section: &mut Section, record: &PowerRecord) {
         "Model recovery with {participants} participants and {trials} trials: the true model in rows, the winner in columns."
     );
     section.rows("recovery", &caption, &record.models, winners);
-    let rows = record
-        .cells
-        .iter()
-        .map(|cell| row![cell.participants, cell.trials, percent(cell.wins), percent(cell.wins_clearly)]);
-    section.table("Designs", "Participants|Trials each|Highest fit|Significantly better", rows);
+    let rows = record.cells.iter().map(|cell| {
+        row![
+            cell.participants,
+            cell.trials,
+            percent(cell.wins),
+            percent(cell.architecture_wins),
+            percent(cell.wins_clearly)
+        ]
+    });
+    section.table(
+        "Designs",
+        "Participants|Trials each|Highest fit|Verdict names its architecture|Significantly better than all",
+        rows,
+    );
 }

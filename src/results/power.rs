@@ -44,6 +44,8 @@ pub struct PowerCell {
     pub wins: f64,
     /// The share in which it was also significantly better than every other.
     pub wins_clearly: f64,
+    /// The share in which the verdict would put its architecture above all others, where architectures compete.
+    pub architecture_wins: Option<f64>,
 }
 
 impl PowerRecord {
@@ -55,10 +57,16 @@ impl PowerRecord {
                 Some(cell) => format!("from {} participants with {} trials each", cell.participants, cell.trials),
                 None => "in none of the designs tried".to_owned(),
             };
+        let verdict = self.cells.iter().any(|cell| cell.architecture_wins.is_some()).then(|| {
+            let designs = smallest(|cell| cell.architecture_wins >= Some(0.8));
+            format!("; the verdict names its architecture {designs}")
+        });
         format!(
-            "If people judge by {}, it fits best in 80% of studies {}, and significantly so {}.",
+            "If people judge by {}, then in at least 80% of studies it fits best {}{}; and it is significantly \
+             better than every other model {}.",
             self.observer,
             smallest(|cell| cell.wins >= 0.8),
+            verdict.unwrap_or_default(),
             smallest(|cell| cell.wins_clearly >= 0.8)
         )
     }
@@ -70,14 +78,18 @@ impl Record for PowerRecord {
     const TABLES: &'static [&'static str] = &["power", "recovery"];
 
     fn tables(&self) -> Vec<Option<Writer>> {
-        let power = self.cells.iter().map(|cell| {
-            cells![&*self.observer, cell.participants, cell.trials, self.studies, cell.wins, cell.wins_clearly]
-        });
+        let power =
+            self.cells.iter().map(|&PowerCell { participants, trials, wins, wins_clearly, architecture_wins }| {
+                cells![&*self.observer, participants, trials, self.studies, wins, wins_clearly, architecture_wins]
+            });
         let recovery = self.models.iter().zip(&self.recovery).flat_map(|(observer, shares)| {
             self.models.iter().zip(shares).map(move |(winner, &share)| cells![&**observer, &**winner, share])
         });
         vec![
-            Some(self.provenance.table("observer,participants,trials,studies,wins,wins_clearly", power)),
+            Some(
+                self.provenance
+                    .table("observer,participants,trials,studies,wins,wins_clearly,architecture_wins", power),
+            ),
             Some(self.provenance.table("observer,winner,share", recovery)),
         ]
     }

@@ -5,6 +5,7 @@ use rand::RngExt;
 use rayon::prelude::*;
 
 use super::{report, within};
+use crate::analysis::comparison::contrasts::Contrast;
 use crate::analysis::comparison::verdict::{FEWEST_IDENTITIES, FEWEST_PARTICIPANTS};
 use crate::analysis::comparison::{self, Candidate, HeldOut, contrasts};
 use crate::analysis::random::stream;
@@ -92,6 +93,10 @@ pub fn run(study: &Study, options: &Options, progress: Progress<'_>) -> Result<O
         )
     })?;
 
+    let architectures = contrasts::design(&built.candidates);
+    let own = architectures.iter().find(|(_, models)| models.contains(&truth));
+    let architecture = own.filter(|_| architectures.len() > 1).map(|(name, _)| name);
+
     let seed = options.seed.unwrap_or(study.seed());
     let studies = Studies { candidates: &built.candidates, count: options.studies, seed };
     let (mut cells, mut left_out) = (Vec::new(), built.left_out.clone());
@@ -100,9 +105,14 @@ pub fn run(study: &Study, options: &Options, progress: Progress<'_>) -> Result<O
         progress(&format!("Simulating studies of {participants} participants with {trials} trials"));
         match studies.winners(&observer, design, participants, RESAMPLES) {
             Ok(winners) => {
-                let (wins, wins_clearly) =
-                    (share(&winners, |won| won.0 == truth), share(&winners, |won| won == (truth, true)));
-                cells.push(PowerCell { participants, trials, wins, wins_clearly });
+                cells.push(PowerCell {
+                    participants,
+                    trials,
+                    wins: share(&winners, |won| won.best == truth),
+                    wins_clearly: share(&winners, |won| won.best == truth && won.beats_all),
+                    architecture_wins: architecture
+                        .map(|own| share(&winners, |won| won.architecture.as_ref() == Some(own))),
+                });
             }
             Err(Error::Analysis(why)) => {
                 left_out.push(format!("{participants} participants with {trials} trials are left out: {why}"))
@@ -115,7 +125,7 @@ pub fn run(study: &Study, options: &Options, progress: Progress<'_>) -> Result<O
         let distances = library.observer_distances(model.parse().expect("a built-in model's own name"))?;
         let winners =
             studies.winners(&Observer::new(&design, &distances, consistency, panel)?, &design, USUAL_PANEL, 0)?;
-        Ok((0..models.len()).map(|model| share(&winners, |won| won.0 == model)).collect())
+        Ok((0..models.len()).map(|model| share(&winners, |won| won.best == model)).collect())
     };
     let record = PowerRecord {
         provenance: Provenance::simulation(design.set(), Provenance::observers(&models[truth])),
@@ -143,8 +153,24 @@ fn lengths(design: &Design, asked: &[usize]) -> Result<Vec<Design>> {
     asked.iter().sorted().dedup().map(|&trials| design.with_trials(trials)).collect()
 }
 
-fn share(winners: &[(usize, bool)], counts: impl Fn((usize, bool)) -> bool) -> f64 {
-    mean(winners.iter().map(|&winner| f64::from(counts(winner)))).unwrap_or(0.0)
+/// How one simulated study came out.
+struct Winner {
+    /// The model with the highest held-out fit.
+    best: usize,
+    /// Whether it beat every other significantly.
+    beats_all: bool,
+    /// The architecture that did, if any.
+    architecture: Option<String>,
+}
+
+fn share(winners: &[Winner], counts: impl Fn(&Winner) -> bool) -> f64 {
+    mean(winners.iter().map(|winner| f64::from(counts(winner)))).unwrap_or(0.0)
+}
+
+/// Whether one side wins every contrast that it is in.
+fn wins_all(contrasts: &[Contrast], side: &str) -> bool {
+    let mut own = contrasts.iter().filter(|contrast| contrast.a == side || contrast.b == side);
+    own.all(|contrast| contrast.winner().is_some_and(|(winner, _)| winner == side))
 }
 
 struct Studies<'a> {
@@ -154,14 +180,13 @@ struct Studies<'a> {
 }
 
 impl Studies<'_> {
-    /// For each study: the model with the highest held-out fit, and whether it beat every other significantly.
     fn winners(
         &self,
         observer: &Observer<'_>,
         design: &Design,
         participants: usize,
         resamples: usize,
-    ) -> Result<Vec<(usize, bool)>> {
+    ) -> Result<Vec<Winner>> {
         let plans: Vec<Plan> =
             (1..=participants as u64).into_par_iter().map(|slot| design.plan(slot)).collect::<Result<_>>()?;
         let gets_verdict = participants >= FEWEST_PARTICIPANTS && design.cast().tested.len() >= FEWEST_IDENTITIES;
@@ -173,10 +198,10 @@ impl Studies<'_> {
             let fits = (0..self.candidates.len()).map(|model| held_out.fits(model).iter().sum::<f64>());
             let best = fits.position_max_by(f64::total_cmp).expect("there are candidates");
             let pairs = contrasts::model_pairs(&held_out, self.candidates);
-            let beaten = pairs
-                .iter()
-                .filter(|pair| pair.winner().is_some_and(|(winner, _)| winner == self.candidates[best].name));
-            Ok((best, beaten.count() + 1 == self.candidates.len()))
+            let planned = contrasts::planned(&held_out, self.candidates);
+            let mut architectures = contrasts::design(self.candidates).into_iter().map(|(name, _)| name);
+            let architecture = architectures.find(|name| wins_all(&planned, name));
+            Ok(Winner { best, beats_all: wins_all(&pairs, &self.candidates[best].name), architecture })
         };
         (0..self.count).into_par_iter().map(study).collect()
     }

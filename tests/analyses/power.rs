@@ -25,6 +25,16 @@ fn more_data_find_the_true_model_more_often_and_each_model_is_recovered() {
     assert_says(&lab.refused(&["power", "rating", "--observer", "pca-l", "--models", "pca-l"]), &["one to beat"]);
 }
 
+#[test]
+fn the_verdict_names_the_true_architecture_sooner_than_one_model_beats_all() {
+    let lab = rated("pca-l");
+    let designs = ["--models", "pca-l,pca-lab,lda-lab", "--participants", "2,40", "--trials", "400"];
+    assert_says(&lab.ok(&[&POWER[..4], &POWER[6..], &designs].concat()), &["the verdict names its architecture"]);
+    let rows = lab.rows("results/rating/power.csv");
+    assert_eq!(number(&rows[0], "architecture_wins"), 0.0, "two participants give no verdict");
+    assert!(number(&rows[1], "architecture_wins") > number(&rows[1], "wins_clearly") + 0.25, "{rows:?}");
+}
+
 /// The observers' consistency, when the pilots are four simulated people who agree this much.
 fn from_pilots(lab: &Lab, consistency: &str) -> f64 {
     lab.ok(&["simulate", "rating", "--observer", "pca-l", "--participants", "4", "--consistency", consistency]);

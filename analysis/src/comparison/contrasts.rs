@@ -61,7 +61,7 @@ pub fn model_pairs(held_out: &HeldOut, candidates: &[Candidate]) -> Vec<Contrast
 }
 
 /// The paper's architectures that are there in both colour modes: each one's name, and its L* and L*a*b* models.
-pub(super) fn design(candidates: &[Candidate]) -> Vec<(String, [usize; 2])> {
+pub fn design(candidates: &[Candidate]) -> Vec<(String, [usize; 2])> {
     let find = |name: &str, colour| {
         candidates.iter().position(|other| other.role == Role::Published { architecture: name.to_owned(), colour })
     };
