@@ -72,6 +72,12 @@ impl TaskData {
 }
 
 impl GroupCell {
+    /// The decimals that show these cells to three figures, on any scale.
+    pub fn decimals(cells: &[Self]) -> usize {
+        let largest = cells.iter().filter_map(|cell| cell.d_prime.or(cell.mean)).map(f64::abs).reduce(f64::max);
+        largest.filter(|&value| value > 0.0).map_or(2, |value| (2.0 - value.log10().floor()).max(0.0) as usize)
+    }
+
     pub(super) fn all(scores: &[GroupScore]) -> Vec<Self> {
         let cell = |((participant_group, face_group), scores): ((&String, &String), Vec<&GroupScore>)| {
             let detections = scores.iter().filter_map(|score| score.detection).collect_vec();

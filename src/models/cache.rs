@@ -61,6 +61,13 @@ impl FittedSpace {
         space.feature(features.checked_sub(1)?).is_ok().then_some(space)
     }
 
+    /// The largest share of a feature's squared coefficients that one person's images have.
+    pub fn one_persons_share(&self, set: &StimulusSet, feature: usize) -> f64 {
+        let coefficients = self.coefficients.column(feature);
+        let own = |identity| set.images_of(identity).iter().map(|&image| coefficients[image].powi(2)).sum::<f64>();
+        (0..set.identities().len()).map(own).fold(0.0, f64::max) / coefficients.norm_squared().max(f64::MIN_POSITIVE)
+    }
+
     pub(super) fn save(
         study: &Study,
         set: &StimulusSet,

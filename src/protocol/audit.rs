@@ -94,7 +94,8 @@ impl Design {
             let counts = counts.into_iter().map(|(value, count)| (value.to_owned(), count)).sorted().collect_vec();
             (is_category && counts.len() > 1 && differs).then(|| (column.clone(), counts))
         };
-        set.attribute_names().iter().filter_map(mixed).collect()
+        // `group` is usually a copy of another column.
+        set.attribute_names().iter().filter_map(mixed).unique_by(|(_, counts)| counts.clone()).collect()
     }
 
     fn session_minutes(&self, plan: &Plan) -> f64 {

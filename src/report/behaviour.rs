@@ -6,7 +6,7 @@ use super::page::{Section, row};
 use super::plot::{GREY, Heatmap, Mark, PALETTE, Plot, Point, Series, shorten};
 use super::privacy::Labels;
 use super::words::{interval, number, percent};
-use crate::behaviour::{Quality, Summary, Timing};
+use crate::behaviour::{GroupCell, Quality, Summary, Timing};
 use crate::results::{MatrixRecord, Picture};
 
 /// More participants than this are drawn as a curve, and not in named rows.
@@ -33,17 +33,7 @@ pub(super) fn describe(section: &mut Section, record: &MatrixRecord, labels: &La
     let faces = record.faces.iter().filter(|_| labels.is_private()).map(Picture::address).collect_vec();
     matrix(section, record, &faces, labels);
     map(section, record, &faces, labels);
-    let rows = summary.groups.iter().map(|cell| {
-        let (value, ends) = (number(cell.d_prime.or(cell.mean), 2), interval(cell.interval.map(Into::into), 2));
-        row![cell.participant_group, cell.face_group, cell.participants, value, ends, number(cell.criterion, 2)]
-    });
-    let measure =
-        if summary.groups.iter().any(|cell| cell.d_prime.is_some()) { "d′" } else { summary.measure.cell_meaning() };
-    section.table(
-        "Participant group by face group",
-        &format!("Participants|Faces|n|{measure}|95% interval|Criterion"),
-        rows,
-    );
+    groups(section, summary);
     section.heading("Participants");
     quality(section, summary, labels);
     if let Some(achieved) = &summary.timing {
@@ -93,6 +83,20 @@ fn map(section: &mut Section, record: &MatrixRecord, faces: &[&str], labels: &La
     let headroom =
         map.iter().map(|place| place[1]).minmax().into_option().map(|(low, high)| high + 0.06 * (high - low));
     section.grid("map", caption, 1, [Plot::new("", "first dimension", "second dimension", series).reaching(headroom)]);
+}
+
+fn groups(section: &mut Section, Summary { groups, measure, .. }: &Summary) {
+    let (decimals, has_d_prime) = (GroupCell::decimals(groups), groups.iter().any(|cell| cell.d_prime.is_some()));
+    let rows = groups.iter().map(|cell| {
+        let (value, ends) = (cell.d_prime.or(cell.mean), cell.interval.map(Into::into));
+        let (value, ends) = (number(value, decimals), interval(ends, decimals));
+        let mut row = row![cell.participant_group, cell.face_group, cell.participants, value, ends];
+        row.extend(has_d_prime.then(|| number(cell.criterion, 2)));
+        row
+    });
+    let (measure, last) = if has_d_prime { ("d′", "|Criterion") } else { (measure.cell_meaning(), "") };
+    let header = format!("Participants|Faces|n|{measure}|95% interval{last}");
+    section.table("Participant group by face group", &header, rows);
 }
 
 type Reading = fn(&Quality) -> Option<f64>;

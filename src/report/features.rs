@@ -8,36 +8,32 @@ use super::plot::{Drawing, Mark, PALETTE, PictureRow, Plot, Point, Series, pictu
 use super::words::{number, percent};
 use crate::analysis::comparison::{Comparison, ModelFit, Role};
 use crate::models::Channels;
-use crate::results::ComparisonRecord;
+use crate::results::{ComparisonRecord, TopFeature};
 use crate::table::Writer;
 
 /// The paper's Figure 2.
-pub(super) fn top(section: &mut Section, record: &ComparisonRecord) {
+pub(super) fn top(section: &mut Section, record: &ComparisonRecord, may_show: impl Fn(&TopFeature) -> bool) {
     let (mut rows, mut numbers) = (Vec::new(), Writer::new(["model", "feature", "mean_rank", "selected"]));
     for (model, space) in record.comparison.models.iter().filter_map(|model| Some((model, record.space(model)?))) {
-        let channels = space.top_features.first().map_or(0, |feature| feature.1.len());
+        let shown = space.top_features.iter().filter(|feature| may_show(feature)).collect_vec();
+        let channels = shown.first().map_or(0, |feature| feature.pictures.len());
         rows.extend(Channels::Colour.names().iter().take(channels).enumerate().map(|(channel, name)| {
-            let title = |feature: usize| if channel == 0 { format!("f{}", feature + 1) } else { String::new() };
-            let pictures = space
-                .top_features
-                .iter()
-                .map(|(feature, pictures)| (pictures[channel].address().to_owned(), title(*feature)));
+            let title = |index: usize| if channel == 0 { format!("f{}", index + 1) } else { String::new() };
+            let pictures = shown.iter().map(|top| (top.pictures[channel].address().to_owned(), title(top.index)));
             PictureRow { name: format!("{}  {name}", model.name), pictures: pictures.collect() }
         }));
-        for &(feature, _) in &space.top_features {
-            let used = model.features[feature];
-            numbers.row([
-                model.name.as_str().into(),
-                (feature + 1).into(),
-                used.mean_rank.into(),
-                used.selected.into(),
-            ]);
+        for &TopFeature { index, .. } in shown {
+            let used = model.features[index];
+            numbers.row([(&model.name).into(), (index + 1).into(), used.mean_rank.into(), used.selected.into()]);
         }
     }
     if !rows.is_empty() {
         let caption = "Each space's most important features, from left to right by mean elimination rank. Mid-grey is zero, \
                        and a feature's channels share one scale.";
         section.figure("features", caption, |stamp| Drawing { svg: pictures(&rows, stamp), numbers });
+    }
+    if !record.spaces.iter().flat_map(|space| &space.top_features).all(may_show) {
+        section.paragraph("Features that could look like one person are not pictured in this shareable report.");
     }
 }
 

@@ -102,8 +102,9 @@ fn procedure(record: &MatrixRecord, labels: &Labels) -> String {
     let summary = &record.summary;
     let limits = labels.selection(&record.provenance).map_or(String::new(), |limits| format!(", limited to {limits}"));
     let excluded = summary.participants.len() - summary.participants_counted;
+    let excluded = if excluded == 0 { String::new() } else { format!(" (after {excluded} had been left out)") };
     format!(
-        "Procedure ({}{limits}). {} ({excluded} more were left out) gave {} judgements of {} identities, {} of them on same-person trials. {} \
+        "Procedure ({}{limits}). {}{excluded} gave {} judgements of {} identities, {} of them on same-person trials. {} \
          Each cell of the confusability matrix is the {} over participants, after removing each participant's offset where \
          they judged different pairs.",
         summary.task,

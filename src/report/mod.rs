@@ -92,13 +92,8 @@ fn describe_comparison(section: &mut Section, record: &ComparisonRecord, labels:
     record.robustness.iter().for_each(|robustness| comparison::robustness(section, record, robustness));
     section.heading("Features");
     let people = record.provenance.set.as_ref().map_or(0, |set| set.identities);
-    if labels.allows_features_of(people.saturating_sub(if record.settings.without_tested {
-        all.identities()
-    } else {
-        0
-    })) {
-        features::top(section, record);
-    }
+    let people = people.saturating_sub(if record.settings.without_tested { all.identities() } else { 0 });
+    features::top(section, record, |feature| labels.allows(feature, people));
     features::selection(section, record);
     section.heading("Models against behaviour");
     features::against_behaviour(section, all, |participant| labels.participant(participant));

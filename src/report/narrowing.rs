@@ -55,7 +55,7 @@ pub(super) fn describe(section: &mut Section, record: &NarrowingRecord, with_fac
          The rule balas is his; moghaddam adds what lies outside the two subspaces; pixels takes the larger difference to be the novel face.",
         record.column
     ));
-    section.cautions(&result.left_out);
+    section.cautions(&result.left_out.iter().map(|why| format!("Left out: {why}")).collect_vec());
     let caption = "Accuracy in visual paired comparisons, with Balas's 99% bootstrap intervals over iterations. They describe these faces only.";
     section.grid("accuracy", caption, 3, accuracy_plots(&result.accuracy, |cell| Some(cell.over_iterations)));
     let caption = "The same, with 99% intervals over identities as well, which speak for other faces of these groups.";

@@ -5,10 +5,12 @@ use std::collections::HashMap;
 use itertools::Itertools;
 use rand::seq::SliceRandom;
 
-use crate::results::{Provenance, Results};
+use crate::results::{Provenance, Results, TopFeature};
 
 /// Features of fewer people than this can look like one of them.
 const FEWEST_MIXED: usize = 30;
+/// However many there are, ICA can unmix them into single photos. One person then has most of a feature's variance.
+const MOST_OF_ONE_PERSON: f64 = 0.15;
 
 /// Participants' and identities' names, or codes in their place.
 pub(super) struct Labels {
@@ -35,9 +37,9 @@ impl Labels {
         self.codes.is_none()
     }
 
-    /// Whether pictures of features that mix this many people may appear.
-    pub(super) fn allows_features_of(&self, people: usize) -> bool {
-        self.is_private() || people >= FEWEST_MIXED
+    /// Whether the picture of a feature may appear, if its space was built from this many people.
+    pub(super) fn allows(&self, feature: &TopFeature, people: usize) -> bool {
+        self.is_private() || (people >= FEWEST_MIXED && feature.one_persons_share <= MOST_OF_ONE_PERSON)
     }
 
     pub(super) fn participant(&self, name: &str) -> String {

@@ -38,8 +38,19 @@ pub struct SpaceRecord {
     pub facts: SpaceFacts,
     /// The median of its features' sparsity.
     pub median_sparsity: Option<f64>,
-    /// Its most important features, each with a picture for each channel.
-    pub top_features: Vec<(usize, Vec<Picture>)>,
+    /// Its most important features.
+    pub top_features: Vec<TopFeature>,
+}
+
+/// A feature that the report pictures.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct TopFeature {
+    /// Its place in the space, from 0.
+    pub index: usize,
+    /// One for each channel.
+    pub pictures: Vec<Picture>,
+    /// The largest share of its squared coefficients that one person has.
+    pub one_persons_share: f64,
 }
 
 /// The comparison again, on pairs of faces that share every category.

@@ -8,7 +8,7 @@ mod power;
 mod provenance;
 mod store;
 
-pub use comparison::{ComparisonRecord, Robustness, SpaceRecord, Stability, WithinCategory};
+pub use comparison::{ComparisonRecord, Robustness, SpaceRecord, Stability, TopFeature, WithinCategory};
 pub use matrix::MatrixRecord;
 pub use narrowing::{GroupSensitivity, NarrowingRecord, SensitivityRecord};
 pub use picture::Picture;

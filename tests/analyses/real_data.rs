@@ -41,20 +41,26 @@ fn observers_of_the_london_faces_are_best_fitted_by_their_own_model() {
 #[test]
 #[ignore = "needs the real data"]
 fn narrowing_on_the_london_faces_agrees_with_an_independent_implementation() {
+    const SEEDS: u32 = 20;
     let lab = Lab::with_london("grey");
     let cases = [
         (&[][..], [33., 34., 100., 99., 97., 96.]),
         (&["--expression", "neutral", "--jitter", "1"], [59., 65., 100., 100., 100., 100.]),
     ];
     for (options, expected) in cases {
-        let printed = lab.ok(&[&["narrowing", "--own", "white", "--other", "east_asian"], options].concat());
-        assert_says(&printed, &["exposure 64 needs 62 own-group and 12 other-group"]);
-        let rows = lab.rows("results/narrowing/accuracy.csv");
-        let cells = rows.iter().filter(|row| row["exposure"] == "16" && row["categories"] == "present");
-        assert_abs_diff_eq!(
-            cells.map(|row| 100.0 * number(row, "accuracy")).collect::<Vec<_>>()[..],
-            expected[..],
-            epsilon = 3.0
-        );
+        // One draw of jitter on seven other-group people moves their accuracy by about 3 points, so seeds are averaged.
+        let mut means = [0.0; 6];
+        for seed in 1..=SEEDS {
+            let command = ["narrowing", "--own", "white", "--other", "east_asian", "--seed", &seed.to_string()];
+            assert_says(&lab.ok(&[&command, options].concat()), &["exposure 64 needs 62 own-group and 12 other-group"]);
+            let rows = lab.rows("results/narrowing/accuracy.csv");
+            let cells = rows.iter().filter(|row| row["exposure"] == "16" && row["categories"] == "present");
+            means
+                .iter_mut()
+                .zip(cells)
+                .for_each(|(mean, row)| *mean += 100.0 * number(row, "accuracy") / f64::from(SEEDS));
+        }
+        println!("{options:?}: {means:.1?}");
+        assert_abs_diff_eq!(means[..], expected[..], epsilon = 3.0);
     }
 }

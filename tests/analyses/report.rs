@@ -12,14 +12,14 @@ fn everything(lab: &Lab) -> String {
     figures.chain([lab.read("results/report.html")]).join("\n")
 }
 
-/// A study with awkward names for a face, a model and a participant.
+/// A study with awkward names for a face and a model, and responses so small that their ticks are long.
 fn awkward() -> Lab {
     let lab = Lab::with_faces(14);
     let first = identities(&lab).remove(0);
     let table = lab.read("stimuli/stimuli.csv").replace(&format!(",{first},"), ",<b>'Zoë'&co,");
     lab.write("stimuli/stimuli.csv", table);
     let faces = identities(&lab);
-    import(&lab, &faces, 9, |p, a, b| (b - a) as f64 + noise([p, a, b]));
+    import(&lab, &faces, 9, |p, a, b| ((b - a) as f64 + noise([p, a, b])) / 4000.0);
     lab.write(
         "line.csv",
         format!("identity,x\n{}", faces.iter().enumerate().map(|(at, face)| format!("{face},{at}")).join("\n")),
@@ -72,6 +72,27 @@ fn a_shareable_report_has_no_face_and_no_id() {
     lab.ok(&["narrowing", "--own", "a", "--other", "b", "--iterations", "5"]);
     lab.ok(&["report", "--shareable"]);
     assert!(!everything(&lab).contains("image/jpeg"), "difference images show faces too");
+}
+
+#[test]
+fn a_shareable_report_pictures_no_feature_that_is_one_persons_photo() {
+    // ICA unmixes unrelated sparse pictures back into the pictures themselves.
+    let lab = Lab::new();
+    let faces = (0..40).map(|number| format!("{number:02}")).collect_vec();
+    for (number, name) in faces.iter().enumerate() {
+        let speckle = |x, y| image::Luma([(128.0 + 4000.0 * noise([number, x as usize, y as usize]).powi(5)) as u8]);
+        fs::create_dir_all(lab.path("photos")).unwrap();
+        image::GrayImage::from_fn(48, 48, speckle).save(lab.path(format!("photos/{name}.png"))).unwrap();
+    }
+    lab.ok(&["prepare", "photos", "--recipe", "as-is"]);
+    import(&lab, &faces, 2, |p, a, b| noise([p, a, b]));
+    lab.ok(&["compare", "--models", "pca-l,ica-l", "--resamples", "200", "--splits", "2"]);
+    let pictured =
+        |model| lab.rows("results/figures/judged-features.csv").iter().filter(|row| row["model"] == model).count();
+    assert_eq!(pictured("ica-l"), 8);
+    lab.ok(&["report", "--shareable"]);
+    assert!(pictured("ica-l") == 0 && pictured("pca-l") > 0);
+    assert_says(&lab.read("results/report.html"), &["could look like one person"]);
 }
 
 #[test]

@@ -128,8 +128,8 @@ fn cautions(comparison: &Comparison, best: &ModelFit) -> Vec<String> {
     let mut cautions = Vec::new();
     if let Some(ceiling) = comparison.ceilings.group.filter(|ceiling| fit * fit < 0.5 * ceiling * ceiling) {
         cautions.push(format!(
-            "Even the highest fit ({name}, r = {fit:.2}) is far below the noise ceiling of {ceiling:.2}: \
-             most of what participants agree on is explained by none of these models."
+            "Even the highest fit outside the controls ({name}, r = {fit:.2}) is far below the noise ceiling of \
+             {ceiling:.2}: it leaves most of what participants agree on unexplained."
         ));
     }
     let controls = comparison.models.iter().filter(|model| model.role == Role::Control);

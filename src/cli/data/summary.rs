@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use super::{count, decimals, thousands};
-use crate::behaviour::{Measure, Summary};
+use crate::behaviour::{GroupCell, Measure, Summary};
 use crate::cli::Console;
 
 /// The size and reliability of the matrix, exclusions, groups and warnings.
@@ -52,17 +52,18 @@ pub(super) fn print_groups(console: &Console, summary: &Summary) {
     }
     let has_d_prime =
         summary.measure == Measure::SameDifferent && summary.groups.iter().any(|cell| cell.d_prime.is_some());
+    let places = GroupCell::decimals(&summary.groups);
     let rows = summary.groups.iter().map(|cell| {
         let value = if has_d_prime { cell.d_prime } else { cell.mean };
         let interval = cell
             .interval
             .filter(|_| value.is_some())
-            .map_or("-".into(), |[low, high]| format!("{low:.2} to {high:.2}"));
+            .map_or("-".into(), |[low, high]| format!("{low:.places$} to {high:.places$}"));
         vec![
             cell.participant_group.clone(),
             cell.face_group.clone(),
             cell.participants.to_string(),
-            decimals(value, 2),
+            decimals(value, places),
             interval,
         ]
     });

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use itertools::Itertools;
+use plotters::coord::types::RangedCoordf64;
 use plotters::element::DashedPathElement;
 use plotters::prelude::*;
 use plotters::style::text_anchor::HPos;
@@ -45,17 +46,20 @@ pub(super) fn plot(canvas: &mut Canvas<'_>, plot: &Plot, names: &[String], first
     let [left, top, right, bottom] = frame;
     let by_rows = !names.is_empty();
     let (across, up) = ranges(plot, names.len());
-    let beside = if by_rows { 0 } else { 56 };
+    let tick = |value: &f64| format!("{}", ((value * 1e9).round() / 1e9) as f32 + 0.0);
+    let ticks = |range: &Range<f64>, most: usize| RangedCoordf64::from(range.clone()).key_points(most);
+    let widest = |ticks: &[f64]| ticks.iter().map(|value| width_of(&tick(value))).max().unwrap_or(0);
+    // Long numbers beside the plot take their room from it, and along it there are only as many as fit.
+    let inset = if by_rows { 0 } else { (widest(&ticks(&up, 7)) - 26).max(0) };
+    let (left, beside) = (left + inset, if by_rows { 0 } else { 56 + inset });
+    let fits = |ticks: Vec<f64>| ticks.len() as i32 * (widest(&ticks).max(34) + 6) <= right - left;
+    let along = (3..=11).rev().find(|&most| fits(ticks(&across, most))).unwrap_or(3);
     let area = canvas.area.clone().shrink((left - beside, top), (right - left + beside, bottom - top + 42));
     let mut chart =
         ChartBuilder::on(&area).x_label_area_size(42).y_label_area_size(beside).build_cartesian_2d(across, up)?;
-    let tick = |value: &f64| format!("{}", (value * 1e6).round() / 1e6 + 0.0);
     let mut mesh = chart.configure_mesh();
     mesh.x_desc(&plot.x).y_desc(&plot.y).axis_desc_style(font(13)).label_style(font(12));
-    mesh.x_labels(((right - left) / 42).clamp(3, 11) as usize)
-        .y_labels(7)
-        .x_label_formatter(&tick)
-        .y_label_formatter(&tick);
+    mesh.x_labels(along).y_labels(7).x_label_formatter(&tick).y_label_formatter(&tick);
     mesh.max_light_lines(0).bold_line_style(RGBColor(235, 235, 235)).axis_style(RGBColor(110, 110, 110));
     if by_rows {
         mesh.disable_y_mesh();

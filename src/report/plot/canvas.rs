@@ -76,7 +76,7 @@ pub fn shorten(name: &str) -> String {
 pub(super) fn width_of(text: &str) -> i32 {
     text.chars()
         .map(|c| {
-            if c > '\u{2e7f}' || "MWmw@".contains(c) {
+            if c > '\u{2e7f}' || "MWmw@%".contains(c) {
                 13
             } else if c.is_uppercase() {
                 10

@@ -15,7 +15,7 @@ use crate::analysis::{self, stats};
 use crate::behaviour::{Summary, TaskData, tasks_to_analyse};
 use crate::models::{self, Built, Categories, FittedSpace, Library, ModelName, Outline, Tested};
 use crate::results::{
-    ComparisonRecord, Picture, Provenance, Robustness, SpaceRecord, Stability, Store, WithinCategory,
+    ComparisonRecord, Picture, Provenance, Robustness, SpaceRecord, Stability, Store, TopFeature, WithinCategory,
 };
 use crate::stimuli::StimulusSet;
 use crate::study::{Access, Study};
@@ -179,8 +179,9 @@ impl Job<'_> {
         let describe = |space: FittedSpace| {
             let name = space.name.to_string();
             let ranking = comparison.contenders().iter().find(|model| model.name == name).map(|model| model.ranking());
-            let picture = |feature| {
-                Ok((feature, outline.pictures(&space.feature(feature)?).iter().map(Picture::thumbnail).collect()))
+            let picture = |index| {
+                let pictures = outline.pictures(&space.feature(index)?).iter().map(Picture::thumbnail).collect();
+                Ok(TopFeature { index, pictures, one_persons_share: space.one_persons_share(library.set(), index) })
             };
             let top_features = ranking.into_iter().flatten().take(TOP_FEATURES).map(picture).collect::<Result<_>>()?;
             Ok(SpaceRecord {
