@@ -1,9 +1,8 @@
 use std::fs;
-use std::process::Command;
 
 use itertools::Itertools;
 
-use crate::common::{Lab, assert_says, finish};
+use crate::common::{Lab, assert_says, finish, in_browser};
 use crate::{compare, identities, import, noise, rated};
 
 /// The report, and every figure and its numbers.
@@ -123,12 +122,7 @@ fn results_are_dropped_when_their_inputs_change_or_their_record_is_damaged() {
 #[ignore = "needs Chromium"]
 fn in_browser_the_report_has_no_errors_no_requests_no_clashing_labels_and_shows_the_pair_on_hover() {
     let lab = awkward();
-    let (code, printed) = finish(
-        Command::new("python3")
-            .arg(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/browser.py"))
-            .arg(lab.path("results/report.html")),
-    );
-    assert_eq!(code, Some(0), "{printed}");
+    let printed = in_browser("report.py", &[lab.path("results/report.html")]);
     let seen: serde_json::Value = serde_json::from_str(&printed).unwrap();
     let (names, value) = seen["hover"][0].as_str().unwrap().split_once("\nmean dissimilarity: ").unwrap();
     let (a, b) = names.split_once(" and ").unwrap();

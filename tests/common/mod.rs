@@ -85,6 +85,15 @@ pub fn finish(command: &mut Command) -> (Option<i32>, String) {
     (output.status.code(), String::from_utf8_lossy(&[output.stdout, output.stderr].concat()).into_owned())
 }
 
+/// Runs a script of `tests/browser` on these files, and gives what it printed.
+#[track_caller]
+pub fn in_browser(script: &str, files: &[PathBuf]) -> String {
+    let script = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/browser").join(script);
+    let (code, printed) = finish(Command::new("python3").arg("-B").arg(script).args(files));
+    assert_eq!(code, Some(0), "{printed}");
+    printed
+}
+
 #[track_caller]
 pub fn number(row: &Row, column: &str) -> f64 {
     row[column].parse().unwrap_or_else(|_| panic!("{column} is not a number in {row:?}"))

@@ -3,7 +3,7 @@ use facespace::stimuli::{Eyes, Point};
 use image::{Rgb, RgbImage, imageops};
 use rand::RngExt;
 
-use crate::common::{Lab, assert_says};
+use crate::common::{Lab, assert_says, in_browser};
 use crate::pictures::{PUPILS, check_of, eyes_in, png, portrait, set, studio};
 
 #[test]
@@ -56,6 +56,20 @@ fn a_hidden_eye_is_doubted_until_someone_moves_the_marks() {
     lab.write("stimuli/manifest.csv", corrected);
     lab.ok(&again);
     assert_eq!(check_of(&lab, "000_happy.png"), "");
+}
+
+#[test]
+#[ignore = "needs Chromium"]
+fn in_browser_two_clicks_on_the_contact_sheet_bring_a_photo_back() {
+    let lab = Lab::new();
+    lab.write("photos/anna.png", png(portrait(0, 0, Eyes::new(PUPILS))));
+    lab.write("photos/Zoë, b.png", png(faceless(2)));
+    assert_says(&lab.ok(&["prepare", "photos", "--pattern", "{identity}"]), &["1 left out"]);
+    in_browser("contact_sheet.py", &[lab.path("stimuli/contact-sheet.html"), lab.path("saved.csv")]);
+    lab.ok(&["prepare", "photos", "--manifest", "saved.csv"]);
+    assert_eq!(set(&lab).identities().len(), 2);
+    let row = lab.rows("stimuli/manifest.csv").into_iter().find(|row| row["identity"] == "Zoë, b").unwrap();
+    assert!(Eyes::new([59.5, 95.5, 139.5, 95.5]).offset(eyes_in(&row).unwrap()) < 0.02, "{row:?}");
 }
 
 #[test]

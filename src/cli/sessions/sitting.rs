@@ -12,6 +12,10 @@ use crate::workflow::run::{self, Appointment, Options, Outcome};
 pub(in crate::cli) fn run_session(study: &Study, options: &Options, console: &Console) -> Result<()> {
     let appointment = run::prepare(study, options)?;
     let asks = console.is_interactive();
+    if asks {
+        // Nobody should answer questions about a session that can't start.
+        appointment.require_booth()?;
+    }
     if !asks || !appointment.look_alikes.is_empty() && !console.confirm(query(&appointment), false)? {
         appointment.require_distinct_id()?;
     }
@@ -66,10 +70,12 @@ fn announce(appointment: &Appointment, console: &Console) {
     let (booth, geometry) = (appointment.booth, appointment.booth.geometry());
     let known =
         if booth.calibration.is_some() { "is taken to be" } else { "is not calibrated, so it is assumed to be" };
-    console.say(format!(
-        "Monitor {} {known} {} cm wide and {} cm away.",
-        booth.monitor, geometry.screen_width_cm, geometry.distance_cm
-    ));
+    if booth.calibration.is_some() || appointment.origin == Origin::Pilot {
+        console.say(format!(
+            "Monitor {} {known} {} cm wide and {} cm away.",
+            booth.monitor, geometry.screen_width_cm, geometry.distance_cm
+        ));
+    }
     if !appointment.other_tasks.is_empty() {
         console.warn(format!("{id} has also taken part in {}.", appointment.other_tasks.iter().join(" and ")));
     }

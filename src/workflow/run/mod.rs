@@ -211,19 +211,23 @@ impl Appointment {
         (Session::new(self.script, Some(self.store)), self.lock)
     }
 
+    /// Refuses a computer without a display, or a real session on a monitor that isn't calibrated.
+    pub fn require_booth(&self) -> Result<()> {
+        window::require_display()?;
+        if self.booth.calibration.is_some() || self.origin != Origin::Real {
+            return Ok(());
+        }
+        let monitor = self.booth.monitor;
+        Err(Error::new(
+            format!("monitor {monitor} of this computer is not calibrated, so the faces' size would be unknown"),
+            "Run `facespace calibrate` once, or give --screen-width-cm and --distance-cm. A --pilot needs neither.",
+        ))
+    }
+
     /// Opens the window, and returns when the sitting is over.
     pub fn present(self) -> Result<Outcome> {
-        window::require_display()?;
+        self.require_booth()?;
         let (study, origin, booth, folder) = (self.study.clone(), self.origin, self.booth, self.store.folder.clone());
-        if booth.calibration.is_none() && origin == Origin::Real {
-            return Err(Error::new(
-                format!(
-                    "monitor {} of this computer is not calibrated, so the faces' size would be unknown",
-                    booth.monitor
-                ),
-                "Run `facespace calibrate` once, or give --screen-width-cm and --distance-cm. A --pilot needs neither.",
-            ));
-        }
         let script = self.script.clone();
         let (protocol, id) = (script.design.protocol(), &script.participant);
         let banner = (origin == Origin::Pilot).then(|| script.say(Phrase::Pilot));

@@ -1,15 +1,14 @@
 """Opens a report in headless Chromium and points at each matrix.
 
 Fails on any error, network request, or label that overlaps another or leaves its figure.
-Otherwise prints what the hover showed, as JSON. Usage: python browser.py REPORT [SCREENSHOT_FOLDER]
+Otherwise prints what the hover showed, as JSON. Usage: python report.py REPORT [SCREENSHOT_FOLDER]
 """
 
 import json
-import shutil
 import sys
 from pathlib import Path
 
-from playwright.sync_api import sync_playwright
+from chromium import opened
 
 CLASHES = """() => [...document.querySelectorAll("figure")].flatMap((figure) => {
   const frame = figure.querySelector("svg").getBoundingClientRect();
@@ -25,17 +24,9 @@ CLASHES = """() => [...document.querySelectorAll("figure")].flatMap((figure) => 
     ...labels.slice(0, index).filter((other) => overlap(box, other.box)).map((other) => `${name}: "${words}" overlaps "${other.words}"`),
   ]);
 })"""
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 
-address = Path(sys.argv[1]).resolve().as_uri()
-faults, seen = [], {"hover": [], "faces": []}
-with sync_playwright() as playwright:
-    browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET)
-    page = browser.new_page(viewport={"width": 1040, "height": 1000})
-    page.on("pageerror", lambda error: faults.append(f"error: {error}"))
-    page.on("console", lambda message: faults.append(f"console: {message.text}"))
-    page.on("request", lambda request: request.url == address or faults.append(f"request: {request.url}"))
-    page.goto(address)
+seen = {"hover": [], "faces": []}
+with opened(sys.argv[1], lambda address: False) as (page, faults):
     faults += page.evaluate(CLASHES)
     if len(sys.argv) > 2:
         page.screenshot(path=Path(sys.argv[2]) / "page.png", full_page=True)
@@ -46,7 +37,4 @@ with sync_playwright() as playwright:
         page.mouse.move(0, 0)
         if page.locator("#pair").is_visible():
             faults.append("the pair stays after the pointer has left")
-    browser.close()
-if faults:
-    sys.exit("\n".join(faults))
 print(json.dumps(seen))
