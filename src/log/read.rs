@@ -125,7 +125,10 @@ fn parse_whole(bytes: &[u8], sidecar: &Sidecar) -> std::result::Result<Vec<Trial
 
 /// What has become of each trial of one session.
 #[derive(Clone, Debug, Default)]
-pub struct Tally(BTreeMap<usize, Showings>);
+pub struct Tally {
+    trials: BTreeMap<usize, Showings>,
+    done: usize,
+}
 
 #[derive(Clone, Copy, Debug, Default)]
 struct Showings {
@@ -145,26 +148,27 @@ impl Tally {
 
     /// Counts one more row.
     pub fn add(&mut self, row: &TrialRow) {
-        let showings = self.0.entry(row.trial).or_default();
+        let showings = self.trials.entry(row.trial).or_default();
         showings.all += 1;
         showings.badly_timed += usize::from(row.status == Status::BadTiming);
-        showings.settled |=
-            matches!(row.status, Status::Ok | Status::Timeout) || showings.badly_timed >= MOST_BADLY_TIMED;
+        let settles = matches!(row.status, Status::Ok | Status::Timeout) || showings.badly_timed >= MOST_BADLY_TIMED;
+        self.done += usize::from(settles && !showings.settled);
+        showings.settled |= settles;
     }
 
     /// How many rows a trial has.
     pub fn attempts(&self, trial: usize) -> usize {
-        self.0.get(&trial).map_or(0, |showings| showings.all)
+        self.trials.get(&trial).map_or(0, |showings| showings.all)
     }
 
     /// Whether a trial will not be shown again.
     pub fn is_done(&self, trial: usize) -> bool {
-        self.0.get(&trial).is_some_and(|showings| showings.settled)
+        self.trials.get(&trial).is_some_and(|showings| showings.settled)
     }
 
     /// How many trials will not be shown again. The session is over when this reaches its planned trials.
     pub fn done(&self) -> usize {
-        self.0.values().filter(|showings| showings.settled).count()
+        self.done
     }
 }
 
