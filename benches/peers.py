@@ -117,7 +117,7 @@ def elimination_numba(distances: str, dissimilarities: str) -> Report:
 def bootstrap(models: str, judgements: str) -> Report:
     import rsatoolbox
 
-    fixed = [rsatoolbox.model.ModelFixed(str(index), row) for index, row in enumerate(np.load(models))]
+    fixed: list[Any] = [rsatoolbox.model.ModelFixed(str(index), row) for index, row in enumerate(np.load(models))]
     data = rsatoolbox.rdm.RDMs(np.load(judgements))
     return quickest(1, lambda: len(rsatoolbox.inference.eval_bootstrap(fixed, data, method="corr", N=1000).evaluations))
 
