@@ -62,9 +62,8 @@ impl Recorded {
 }
 
 fn has_trials(study: &Study, origin: Origin, task: &Task) -> Result<bool> {
-    let is_trials = |name: &str| name.ends_with(".csv") && (name.starts_with("sub-") || name.starts_with("import-"));
-    let files = list_folder(&study.trials_dir(origin, task))?;
-    Ok(files.iter().any(|path| path.file_name().and_then(|name| name.to_str()).is_some_and(is_trials)))
+    let has_logs = !log::log_files(study, origin, task)?.is_empty();
+    Ok(has_logs || list_folder(&study.trials_dir(origin, task))?.iter().any(|path| Import::is_table(path)))
 }
 
 /// The task that was named, or else every task that has trials. Never empty.

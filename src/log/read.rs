@@ -50,7 +50,8 @@ pub fn read_sidecars(study: &Study, origin: Origin, task: &Task) -> Result<Vec<S
     log_files(study, origin, task)?.iter().map(|path| read_sidecar(path)).collect()
 }
 
-fn log_files(study: &Study, origin: Origin, task: &Task) -> Result<Vec<PathBuf>> {
+/// A task's trial logs, spare copies among them.
+pub fn log_files(study: &Study, origin: Origin, task: &Task) -> Result<Vec<PathBuf>> {
     let is_log = |name: &str| name.starts_with("sub-") && name.ends_with(".csv");
     let mut paths = list_folder(&study.trials_dir(origin, task))?;
     paths.retain(|path| path.file_name().and_then(|name| name.to_str()).is_some_and(is_log));

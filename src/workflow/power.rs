@@ -95,10 +95,10 @@ pub fn run(study: &Study, options: &Options, progress: Progress<'_>) -> Result<O
 
     let architectures = contrasts::design(&built.candidates);
     let own = architectures.iter().find(|(_, models)| models.contains(&truth));
-    let architecture = own.filter(|_| architectures.len() > 1).map(|(name, _)| name);
+    let architecture = own.filter(|_| architectures.len() > 1).map(|(name, _)| name.as_str());
 
     let seed = options.seed.unwrap_or(study.seed());
-    let studies = Studies { candidates: &built.candidates, count: options.studies, seed };
+    let studies = Studies { candidates: &built.candidates, architecture, count: options.studies, seed };
     let (mut cells, mut left_out) = (Vec::new(), built.left_out.clone());
     for (&participants, design) in iproduct!(options.participants.iter().sorted().dedup(), &lengths) {
         let trials = design.test_trials();
@@ -110,8 +110,7 @@ pub fn run(study: &Study, options: &Options, progress: Progress<'_>) -> Result<O
                     trials,
                     wins: share(&winners, |won| won.best == truth),
                     wins_clearly: share(&winners, |won| won.best == truth && won.beats_all),
-                    architecture_wins: architecture
-                        .map(|own| share(&winners, |won| won.architecture.as_ref() == Some(own))),
+                    architecture_wins: architecture.map(|_| share(&winners, |won| won.names_architecture)),
                 });
             }
             Err(Error::Analysis(why)) => {
@@ -159,8 +158,8 @@ struct Winner {
     best: usize,
     /// Whether it beat every other significantly.
     beats_all: bool,
-    /// The architecture that did, if any.
-    architecture: Option<String>,
+    /// Whether the true model's architecture beat every other.
+    names_architecture: bool,
 }
 
 fn share(winners: &[Winner], counts: impl Fn(&Winner) -> bool) -> f64 {
@@ -175,6 +174,8 @@ fn wins_all(contrasts: &[Contrast], side: &str) -> bool {
 
 struct Studies<'a> {
     candidates: &'a [Candidate],
+    /// The true model's, where architectures compete.
+    architecture: Option<&'a str>,
     count: usize,
     seed: u64,
 }
@@ -198,10 +199,9 @@ impl Studies<'_> {
             let fits = (0..self.candidates.len()).map(|model| held_out.fits(model).iter().sum::<f64>());
             let best = fits.position_max_by(f64::total_cmp).expect("there are candidates");
             let pairs = contrasts::model_pairs(&held_out, self.candidates);
-            let planned = contrasts::planned(&held_out, self.candidates);
-            let mut architectures = contrasts::design(self.candidates).into_iter().map(|(name, _)| name);
-            let architecture = architectures.find(|name| wins_all(&planned, name));
-            Ok(Winner { best, beats_all: wins_all(&pairs, &self.candidates[best].name), architecture })
+            let names_architecture =
+                self.architecture.is_some_and(|own| wins_all(&contrasts::planned(&held_out, self.candidates), own));
+            Ok(Winner { best, beats_all: wins_all(&pairs, &self.candidates[best].name), names_architecture })
         };
         (0..self.count).into_par_iter().map(study).collect()
     }

@@ -105,7 +105,10 @@ pub fn import(study: &Study, request: Request) -> Result<Account> {
     }
     let any_trials = sources.is_empty() || sources.iter().any(|source| !source.trials.is_empty());
     let withdrawn = Withdrawn::load(study)?;
-    sources.iter_mut().for_each(|source| source.leave_out_withdrawn(&withdrawn));
+    for source in &mut sources {
+        source.warnings.extend(source.trials.is_empty().then(|| format!("{} holds no trials", source.name)));
+        source.leave_out_withdrawn(&withdrawn);
+    }
     overlap::remove(&earlier, &mut sources, &understood.faces)?;
     (account.notes, account.warnings) = (understood.notes, understood.warnings);
     account.add_up(&sources, &understood.faces);
@@ -243,11 +246,6 @@ impl Account {
             source.left_out.iter().for_each(|(reason, rows)| *self.left_out.entry(reason.clone()).or_default() += rows);
             (self.rows, self.taken) = (self.rows + source.rows, self.taken + source.trials.len());
             self.warnings.extend(source.warnings.iter().cloned());
-            if source.trials.is_empty()
-                && source.left_out.keys().all(|why| why != "imported already" && why != source::WITHDRAWN)
-            {
-                self.warnings.push(format!("{} holds no trials", source.name));
-            }
         }
         let values = sources.iter().flat_map(|source| &source.trials).map(|trial| trial.value);
         self.range = values.minmax().into_option().map(<[f64; 2]>::from);

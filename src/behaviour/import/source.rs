@@ -11,8 +11,6 @@ use crate::study::limits;
 use crate::table::{Square, Table};
 use crate::{Error, Result};
 
-pub(super) const WITHDRAWN: &str = "the participant has withdrawn";
-
 /// A row that became a trial.
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Taken {
@@ -76,7 +74,7 @@ impl Source {
         let times = self.participants.texts.iter().map(|id| withdrawn.when(id)).collect_vec();
         let before = self.trials.len();
         self.trials.retain(|trial| times[trial.participant as usize].is_none());
-        self.leave_out(WITHDRAWN, before - self.trials.len());
+        self.leave_out("the participant has withdrawn", before - self.trials.len());
         self.warnings.extend(self.participants.texts.iter().zip(times).filter_map(|(id, time)| {
             let day = time?.strftime("%Y-%m-%d");
             Some(format!(
